@@ -67,8 +67,14 @@ function(add_program name folder)
 endfunction()
 
 sources_of(cli_sources cli)
-add_program(cudaenv bin ${cli_sources})
-target_link_libraries(cudaenv PRIVATE CLI11::CLI11 Threads::Threads) # a static glibc before 2.34 needs the second
+add_library(cli STATIC ${cli_sources})
+target_link_libraries(cli PRIVATE core CLI11::CLI11 Threads::Threads) # a static glibc before 2.34 needs the last
+target_precompile_headers(cli REUSE_FROM core)
+
+# The linker lays code out in the order that it is needed. So the hook's lies together, and is quicker to page in.
+sources_of(hook_sources hook)
+add_program(cudaenv bin ${hook_sources})
+target_link_libraries(cudaenv PRIVATE cli)
 set_source_files_properties(src/cli/main.cpp PROPERTIES COMPILE_DEFINITIONS CUDAENV_RELEASE="${PROJECT_VERSION}")
 
 # A static program starts without the loader, whose search of LD_LIBRARY_PATH would be most of a switch's time.

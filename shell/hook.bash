@@ -8,68 +8,71 @@ __cudaenv_options=("$BASHOPTS")
 
 __cudaenv_bin=('@BINARY@')
 __cudaenv_with_prompt=('@WITH_PROMPT@')
-__cudaenv_key=('' '' '' '') __cudaenv_due=('') # the key: the place, the variables, and where the last walk began and ended
+__cudaenv_key=('')
 
-# Sets `place` to what depends on the folder: the nearest pin with its text, and a virtual environment on the way to it.
-__cudaenv_walk() {
-  local venv=/${UV_PROJECT_ENVIRONMENT:-.venv} pin=$PWD
-  until [[ -e $pin/.cudaversion || -e $pin/.cuda-version || -d $pin$venv || ! $pin ]]; do pin=${pin%/*}; done
-  __cudaenv_key[2]=$PWD/ __cudaenv_key[3]=$pin/ place=
-  until [[ -e $pin/.cudaversion || -e $pin/.cuda-version || ! $pin ]]; do pin=${pin%/*}; done
-  [[ -d ${__cudaenv_key[3]}$venv ]] || venv=
-  if [[ -e $pin/.cudaversion ]]; then
-    pin+=/.cudaversion
-  elif [[ -e $pin/.cuda-version ]]; then
-    pin+=/.cuda-version
-  else
-    pin=${CUDAENV_ROOT:-${XDG_DATA_HOME:-${HOME-}/.local/share}/cudaenv}/version
-  fi
-  # -n bounds the read on any regular file; -N would go on through NUL bytes.
-  [[ ! -r $pin || ! -f $pin ]] || builtin read -r -d '' -n 65537 place <"$pin" || :
-  place+=$pin${venv:+${__cudaenv_key[3]}}
+# With each switch the binary says what it saw, in these and in the function __cudaenv_holds. See docs/architecture.md.
+__cudaenv_base=('') __cudaenv_venv=(.venv) __cudaenv_pin=('') __cudaenv_text=('') __cudaenv_due=('')
+
+# Sets `key` from the argument and the variables.
+__cudaenv_make_key() {
+  key=$1%@SAFE_VARIABLES@
 }
 
-# Evaluates what the binary printed, and completes the key. The place is from before it ran, so no write is missed.
+# Evaluates what the binary printed, and notes the key that it holds for.
 __cudaenv_apply() {
+  local key
   builtin eval "$1" || return
-  __cudaenv_key[0]=$place __cudaenv_key[1]="@VARIABLES@"
+  __cudaenv_make_key "${__cudaenv_base[0]}%${__cudaenv_text[0]}"
+  __cudaenv_key[0]=$key
 }
 
+# A binary that fails is left alone until the key changes again.
 __cudaenv_switch() {
   local script
   [[ $- == *i* && $BASH_SUBSHELL == 0 ]] || set -- quiet
-  script=$("${__cudaenv_bin[0]}" hook bash "$1") || script='__cudaenv_holds() { :; }; __cudaenv_due=("")'
+  script=$("${__cudaenv_bin[0]}" hook bash "$1") ||
+    script='__cudaenv_holds() { :; }; __cudaenv_base=("${up-}") __cudaenv_pin=("") __cudaenv_text=("") __cudaenv_due=("")'
   __cudaenv_apply "$script" || :
 }
 
-# The binary defines __cudaenv_holds, which tests the stamps of the stored data and the selection's files.
+# The argument is the occasion; without one it is a prompt. It returns the status that it found.
+# shellcheck disable=SC2128 # an array's name alone is its first element, and is quicker
 __cudaenv_check() {
-  local place
-  __cudaenv_walk
-  if [ "$place@VARIABLES@" != "${__cudaenv_key[0]}${__cudaenv_key[1]}" ] || ! __cudaenv_holds ||
-    [[ ${__cudaenv_due[0]} && $1 == prompt ]]; then
-    __cudaenv_switch "$1"
-  fi
-}
-
-__cudaenv_prompt() {
-  local code=$?
-  __cudaenv_check prompt
-  # shellcheck disable=SC2016 # bash expands it when it draws the prompt, so the segment comes and goes by itself
-  [[ ! ${__cudaenv_with_prompt[0]} || ${PS1-} == *CUDAENV_PROMPT* ]] || ! builtin shopt -q promptvars ||
-    PS1='${CUDAENV_PROMPT:+($CUDAENV_PROMPT) }'${PS1-}
+  local code=$? up=$PWD REPLY=''
+  until [[ -e $up/.cudaversion || -e $up/.cuda-version || -d $up/$__cudaenv_venv || ! $up ]]; do up=${up%/*}; done
+  # -n bounds the read on any regular file; -N would go on through NUL bytes.
+  [[ ! -f $__cudaenv_pin || ! -r $__cudaenv_pin ]] || ! builtin read -rd '' -n65537 <"$__cudaenv_pin"
+  [[ ! -o nounset && $up%$REPLY%@VARIABLES@ == "$__cudaenv_key" && ! $__cudaenv_due ]] && __cudaenv_holds ||
+    __cudaenv_recheck "${1-prompt}"
   return "$code"
 }
 
+# The same comparison at leisure: under `set -u`, in the root folder, and when a probe is due.
+__cudaenv_recheck() {
+  local key
+  __cudaenv_make_key "${up%/}%$REPLY"
+  [ "$key" = "${__cudaenv_key[0]}" ] && [[ ! ${__cudaenv_due[0]} || $1 != prompt ]] && __cudaenv_holds ||
+    __cudaenv_switch "$1"
+}
+
+# shellcheck disable=SC2016 # bash expands it when it draws the prompt, so the segment comes and goes by itself
+__cudaenv_check_and_show() {
+  local code=$?
+  __cudaenv_check || :
+  [[ ${PS1-} == *CUDAENV_PROMPT* ]] || ! builtin shopt -q promptvars || PS1='${CUDAENV_PROMPT:+($CUDAENV_PROMPT) }'${PS1-}
+  return "$code"
+}
+
+# A prompt checked the old folder and those above it a moment ago, and will again. So a step to one of them, or to a
+# child of one, needs a look at the new folder alone.
+# shellcheck disable=SC2128
 __cudaenv_moved() {
-  local up=$PWD
-  # A prompt walked this way a moment ago and will again, so folders on its way need no second look.
-  if [[ $- == *i* && $BASH_SUBSHELL == 0 ]]; then
-    until [[ ${__cudaenv_key[2]} == "$up/"* || -e $up/.cudaversion || -e $up/.cuda-version ||
-      -d $up/${UV_PROJECT_ENVIRONMENT:-.venv} || ! $up ]]; do up=${up%/*}; done
-    [[ $PWD == "${OLDPWD-}" || ${__cudaenv_key[2]} != "$up/"* || $up/ != "${__cudaenv_key[3]}"* ]] || return 0
+  if [[ $PWD/ != "$__cudaenv_base"/* ]]; then
+    [[ ${COMP_LINE-} ]] || __cudaenv_switch change
+  elif [[ $- != *i* || $BASH_SUBSHELL != 0 || ${OLDPWD-} == "$PWD" || ${OLDPWD-}/ != "${PWD%/*}"/* ||
+    -e .cudaversion || -e .cuda-version || -d ./$__cudaenv_venv ]]; then
+    [[ ${COMP_LINE-} ]] || __cudaenv_check change || :
   fi
-  [[ ${COMP_LINE-} ]] || __cudaenv_check change
 }
 
 # bash has no hook for a change of folder. A function that is not ours is kept under a fresh name, and called.
@@ -90,20 +93,19 @@ __cudaenv_wrap pushd
 __cudaenv_wrap popd
 
 cudaenv() {
-  local place script code=0
+  local script code=0
   if [[ ${1-} == use || ${1-} == shell ]]; then
-    __cudaenv_walk
     script=$(__CUDAENV_SHELL=bash "${__cudaenv_bin[0]}" "$@") && __cudaenv_apply "$script"
   else
     "${__cudaenv_bin[0]}" "$@" || code=$?
-    __cudaenv_check change
+    __cudaenv_check change || :
     return "$code"
   fi
 }
 
 # Last, so that it sees what direnv and others did. It is named through a variable, which expands to nothing in a
 # shell that inherits an exported PROMPT_COMMAND without the hook. A line feed is safe after ";" and after a comment.
-__cudaenv_at_prompt=(__cudaenv_prompt)
+__cudaenv_at_prompt=("__cudaenv_check${__cudaenv_with_prompt[0]:+_and_show}")
 # shellcheck disable=SC2016,SC2128,SC2178,SC2179 # PROMPT_COMMAND is a string, or from bash 5.1 an array
 if [[ ${PROMPT_COMMAND[*]-}${STARSHIP_PROMPT_COMMAND-} == *__cudaenv_at_prompt* ]]; then
   :
@@ -115,5 +117,5 @@ fi
 
 # @COMPLETIONS@
 
-__cudaenv_check start
+__cudaenv_switch start
 [[ ${__cudaenv_options[0]} != *expand_aliases* ]] || builtin shopt -s expand_aliases

@@ -2,45 +2,52 @@
 
 set -g __cudaenv_bin '@BINARY@'
 set -g __cudaenv_with_prompt '@WITH_PROMPT@'
-set -g __cudaenv_key
 
-# Sets __cudaenv_place to what depends on the folder: the nearest pin with its text, and a virtual environment on the way.
-function __cudaenv_walk
-    set -l name $UV_PROJECT_ENVIRONMENT .venv
+# With each switch the binary says what it saw, in __cudaenv_base, _pin, _text, _due, _tests, _folder and _below. See
+# docs/architecture.md.
+
+# Lists the folders from below the base down to this one. It fails outside the base.
+function __cudaenv_follow
+    string replace -q -- $__cudaenv_base/ '' $PWD/; or return # a quick way out, for a switch
     set -l folders
     for part in (string split / -- $PWD)
         set -p folders "$folders[1]$part/"
+        test $folders[1] != $__cudaenv_base/; or set -g __cudaenv_folder $PWD
     end
-    set -l pins (path filter -- $folders{.cudaversion,.cuda-version})
-    set -l default $CUDAENV_ROOT $XDG_DATA_HOME/cudaenv $HOME/.local/share/cudaenv
-    set -g __cudaenv_place $pins (path filter -d -- $folders$name[1])
-    for file in (path filter -f -r -- $pins $default[1]/version)
-        read -lz -n 65537 text <$file
-        set -a __cudaenv_place $text
-    end
-    return 0
+    test "$__cudaenv_folder" = $PWD; or return
+    set -e folders[(contains -i -- $__cudaenv_base/ $folders)..]
+    set -g __cudaenv_below $folders
 end
 
-# Runs the command, evaluates what it prints, and completes the key. The place is from before, so no write is missed.
+# Runs the binary, evaluates what it prints, and notes the key that it holds for.
 function __cudaenv_apply
-    $argv | source
+    $__cudaenv_bin $argv | source
     set -l codes $pipestatus
-    test $codes[1] = 0; or test $argv[2] = hook; or return $codes[1]
-    set -g __cudaenv_key "$__cudaenv_place @VARIABLES@"
+    test $codes[1] = 0; or return $codes[1]
+    set -g __cudaenv_key "$__cudaenv_text%@VARIABLES@"
     return $codes[2]
 end
 
-# The binary sets __cudaenv_tests, which cover the stamps of the stored data and the selection's files.
-function __cudaenv_check --argument-names occasion
-    __cudaenv_walk
-    test "$__cudaenv_key" = "$__cudaenv_place @VARIABLES@" -a "$__cudaenv_due$occasion" != 1prompt
-    and test $__cudaenv_tests
-    and return
+function __cudaenv_switch --argument-names occasion
     status is-interactive; and not status is-command-substitution; or set occasion quiet
-    set -g __cudaenv_due ''
+    __cudaenv_apply hook fish $occasion; and return
+    # A binary that fails is left alone until the key changes again.
+    set -g __cudaenv_base $PWD
+    set -g __cudaenv_folder $PWD
     set -g __cudaenv_tests 1
-    __cudaenv_apply $__cudaenv_bin hook fish $occasion
-    return 0
+    set -e __cudaenv_below __cudaenv_pin __cudaenv_due
+    set -g __cudaenv_key "%@VARIABLES@"
+end
+
+function __cudaenv_check --argument-names occasion
+    if test "$__cudaenv_folder" = $PWD; or __cudaenv_follow
+        set -l text
+        test -f "$__cudaenv_pin" -a -r "$__cudaenv_pin"; and read -z -n 65537 text <$__cudaenv_pin
+        test "$text%@VARIABLES@" = "$__cudaenv_key" -a "$__cudaenv_due$occasion" != 1prompt -a $__cudaenv_tests
+        and not path filter -q -- '' $__cudaenv_below$__cudaenv_names
+        and return 0
+    end
+    __cudaenv_switch $occasion
 end
 
 function __cudaenv_prompt --on-event fish_prompt
@@ -72,8 +79,7 @@ end
 
 function cudaenv
     if contains -- "$argv[1]" use shell
-        __cudaenv_walk
-        __cudaenv_apply env __CUDAENV_SHELL=fish $__cudaenv_bin $argv
+        __CUDAENV_SHELL=fish __cudaenv_apply $argv
     else
         $__cudaenv_bin $argv
         set -l code $status
@@ -84,4 +90,4 @@ end
 
 # @COMPLETIONS@
 
-__cudaenv_check start
+__cudaenv_switch start

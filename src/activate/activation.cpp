@@ -42,7 +42,9 @@ Wheels inspect_wheels(const PythonEnvironment& python, const Selection& selectio
 Activation activate(const Host& host, const Store& store, Selection selection) {
   const auto python = find_python_environment(host);
   const Wheels wheels = python ? inspect_wheels(*python, selection) : Wheels{};
-  Activation activation{.selection = std::move(selection), .python = python};
+  Activation activation{.selection = std::move(selection),
+                        .python = python,
+                        .wheels_matter = wheels.untrusted || !wheels.libraries.empty()};
   Selection laid_out = activation.selection;
   if (wheels.untrusted) {
     activation.notes.push_back(fmt::format("{} has its own NVIDIA wheels, so no library folders are added "

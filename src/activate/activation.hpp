@@ -12,7 +12,8 @@ struct Activation {
   Changes changes;
   Environment environment; ///< the host's, with any earlier selection undone and this one applied
   std::optional<PythonEnvironment> python;
-  Strings notes; ///< what the user should be told, as about wheels
+  bool wheels_matter = false; ///< its NVIDIA wheels decided which library folders are listed
+  Strings notes;              ///< what the user should be told, as about wheels
 };
 
 Activation activate(const Host& host, const Store& store, Selection selection);

@@ -6,34 +6,30 @@ namespace cudaenv {
 
 std::vector<Assignment> assignments(const Environment& before, const Environment& after,
                                     const Strings& also) {
+  Strings names = before.differences(after);
+  std::ranges::copy_if(also, std::back_inserter(names),
+                       [&](const std::string& name) { return after.find(name) && !contains(names, name); });
+  std::ranges::sort(names);
   std::vector<Assignment> changes;
-  for (const auto& [name, value] : after.variables()) {
-    const auto old = before.variables().find(name);
-    if (old == before.variables().end() || old->second != value || contains(also, name)) {
-      changes.emplace_back(name, value);
-    }
+  for (const std::string& name : names) {
+    changes.emplace_back(name, after.find(name));
   }
-  for (const auto& [name, value] : before.variables()) {
-    if (!after.variables().contains(name)) {
-      changes.emplace_back(name, std::nullopt);
-    }
-  }
+  std::ranges::stable_partition(changes, [](const Assignment& change) { return change.second.has_value(); });
   return changes;
 }
 
 std::string quote(Syntax syntax, std::string_view text) {
-  if (syntax == Syntax::fish) {
-    return "'" + replace_all(replace_all(text, "\\", "\\\\"), "'", "\\'") + "'";
-  }
-  if (text.find_first_of(syntax == Syntax::csh ? "'!\\\n" : "'") == std::string_view::npos) {
-    return fmt::format("'{}'", text);
+  // csh expands history inside quotes. It and fish read backslashes there, which in some encodings are also
+  // the second byte of a character.
+  const std::string_view special = syntax == Syntax::csh ? "'\\!\n" : syntax == Syntax::fish ? "'\\" : "'";
+  if (std::ranges::none_of(special, [&](char c) { return text.find(c) != std::string_view::npos; })) {
+    return std::string{'\''}.append(text) + '\'';
   }
   // zsh's RC_QUOTES reads '' inside quotes as a quote, so there are never two in a row.
   std::string word;
   bool open = false;
   for (const char c : text) {
-    // csh expands history inside quotes, and with backslash_quote set it reads backslashes there too.
-    const bool escaped = c == '\'' || (syntax == Syntax::csh && (c == '!' || c == '\\'));
+    const bool escaped = c != '\n' && contains(special, c);
     if (escaped == open) {
       word += '\'';
       open = !open;

@@ -1,6 +1,6 @@
 #include "activate/switch.hpp"
 #include "cli/commands.hpp"
-#include "cli/shells.hpp"
+#include "hook/shells.hpp"
 #include "util/process.hpp"
 #include "util/terminal.hpp"
 #include "util/write.hpp"
@@ -52,11 +52,10 @@ std::string hook_script(Shell shell, bool with_prompt) {
         binary, quote(Syntax::csh, helper_path("init.tcsh").parent_path().native()), join(names, " "),
         with_prompt);
   }
-  for (std::string& name : names) {
-    name = shell == Shell::bash ? fmt::format("${{{}-}}", name) : '$' + name;
-  }
+  std::ranges::reverse(names); // zsh copies what it has so far at each one, so the long lists go last
   const auto [hook, completions] = scripts_of(shell);
-  std::string script = replace_all(hook, "@VARIABLES@", join(names, ";"));
+  std::string script = replace_all(hook, "@VARIABLES@", '$' + join(names, "%$"));
+  script = replace_all(script, "@SAFE_VARIABLES@", "${" + join(names, "-}%${") + "-}");
   script = replace_all(script, "# @COMPLETIONS@", completions);
   script = replace_all(script, "@WITH_PROMPT@", with_prompt ? "1" : "");
   script = replace_all(script, "'@BINARY@'", binary); // last, so that its text is never read as a mark

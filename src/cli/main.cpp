@@ -1,6 +1,6 @@
 #include "cli/commands.hpp"
-#include "cli/hook.hpp"
 #include "cli/parser.hpp"
+#include "hook/hook.hpp"
 #include "util/terminal.hpp"
 
 #include <fmt/format.h>
@@ -41,9 +41,6 @@ const Command& find_command(const std::vector<Command>& commands, const std::str
 
 Exit dispatch(Strings words) {
   const Host host = Host::current();
-  if (words.size() == 3 && words[0] == "hook") { // at every switch, so it is spared the parser
-    return run_hook(host, words[1], words[2]);
-  }
   if (bounce_query(host, words)) {
     return Exit::done;
   }

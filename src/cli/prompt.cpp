@@ -1,6 +1,6 @@
 #include "cli/answer.hpp"
 #include "cli/commands.hpp"
-#include "cli/settle.hpp"
+#include "hook/settle.hpp"
 
 namespace cudaenv {
 namespace {

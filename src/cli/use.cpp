@@ -2,8 +2,8 @@
 #include "cli/check.hpp"
 #include "cli/choice.hpp"
 #include "cli/commands.hpp"
-#include "cli/hook.hpp"
 #include "cli/setting.hpp"
+#include "hook/hook.hpp"
 #include "select/resolve.hpp"
 
 #include <fmt/format.h>
@@ -67,7 +67,7 @@ Exit run(const Invocation& call) {
   if (!shell) {
     throw no_hook(call.host);
   }
-  const Watch watch = Watch::of_stamps(call.host);
+  const Watch watch{call.host};
   Host wanted = call.host;
   wanted.environment = wanted_environment(call);
   if (setting_of(wanted.environment) == setting_of({})) { // leaving always succeeds, even into an unmet pin

@@ -14,6 +14,8 @@ public:
 
     /// Empty for "-".
     std::string_view operator[](std::string_view column) const;
+    /// Whether the text stands anywhere in it: a quick test before cells are read.
+    bool mentions(std::string_view text) const { return contains_text(m_line, text); }
     Version version(std::string_view column) const {
       return Version::parse((*this)[column]).value_or(Version{});
     }

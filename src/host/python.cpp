@@ -17,6 +17,11 @@ std::optional<Path> venv_of_program(const Path& program) {
   return prefix.is_absolute() && is_file(prefix / "pyvenv.cfg") ? std::optional{prefix} : std::nullopt;
 }
 
+std::string project_venv_name(const Environment& environment) {
+  const std::string named = environment.get("UV_PROJECT_ENVIRONMENT");
+  return named.empty() ? ".venv" : named;
+}
+
 std::optional<PythonEnvironment> find_python_environment(const Host& host) {
   const Environment& environment = host.environment;
   if (const Path venv = environment.get("VIRTUAL_ENV"); venv.is_absolute()) {
@@ -29,8 +34,7 @@ std::optional<PythonEnvironment> find_python_environment(const Host& host) {
   // conda activates "base" in every shell, which says nothing about the project at hand.
   const Path conda = environment.get("CONDA_PREFIX");
   if (!conda.is_absolute() || environment.get("CONDA_DEFAULT_ENV") == "base") {
-    const std::string named = environment.get("UV_PROJECT_ENVIRONMENT");
-    if (const auto prefix = host.find_upward({named.empty() ? ".venv" : named}, S_IFDIR)) {
+    if (const auto prefix = host.find_upward({project_venv_name(environment)}, S_IFDIR)) {
       return python_environment_at(*prefix, false);
     }
   }

@@ -18,6 +18,9 @@ PythonEnvironment python_environment_at(const Path& prefix, bool activated);
 /// The virtual environment in whose bin folder the program lies.
 std::optional<Path> venv_of_program(const Path& program);
 
+/// UV_PROJECT_ENVIRONMENT, or else ".venv".
+std::string project_venv_name(const Environment& environment);
+
 /// The activated environment or the venv on PATH, else UV_PROJECT_ENVIRONMENT, else the nearest .venv.
 std::optional<PythonEnvironment> find_python_environment(const Host& host);
 

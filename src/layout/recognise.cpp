@@ -30,10 +30,8 @@ std::optional<Version> runtime_version(const Parts& parts) {
                                                            : list_names(folder.path, k_runtime);
     std::optional<Version> newest;
     for (const std::string& name : names) {
-      if (const auto file = real_path(folder.path / name)) {
-        const std::string real_name = file->filename();
-        const Version version =
-            Version::parse(text_after(real_name, ".so.").value_or("")).value_or(Version{});
+      if (const auto file = real_name(folder.path / name)) {
+        const Version version = Version::parse(text_after(*file, ".so.").value_or("")).value_or(Version{});
         newest = std::max(newest.value_or(version), version);
       }
     }

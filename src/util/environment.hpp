@@ -3,16 +3,17 @@
 #include "util/text.hpp"
 
 #include <map>
+#include <memory>
 
 namespace cudaenv {
 
-/// A set of environment variables, as a value. Unset differs from empty.
+/// A set of environment variables, as a value that is cheap to copy. Unset differs from empty.
 class Environment {
 public:
   using Variables = std::map<std::string, std::string, std::less<>>;
 
   Environment() = default;
-  explicit Environment(Variables variables) : m_variables{std::move(variables)} {}
+  explicit Environment(const Variables& variables);
   static Environment of_this_process();
 
   /// From NAME=VALUE entries; the first of a name counts, as for getenv.
@@ -27,13 +28,25 @@ public:
   Strings list(std::string_view name) const { return split(get(name), ':'); }
 
   /// Sets, or unsets for nothing.
-  void set(const std::string& name, std::optional<std::string> value);
+  void set(const std::string& name, const std::optional<std::string>& value);
 
-  const Variables& variables() const { return m_variables; }
-  bool operator==(const Environment&) const = default;
+  Variables variables() const;
+
+  /// The variables that are set in only one of the two, or to different values. Sorted.
+  Strings differences(const Environment& other) const;
+
+  bool operator==(const Environment& other) const { return differences(other).empty(); }
 
 private:
-  Variables m_variables;
+  struct Entry {
+    std::string_view name;
+    std::string_view value;
+    std::shared_ptr<const std::string> text; ///< what those look at, unless it is the process's own
+  };
+
+  void add_unless_set(std::string_view entry, std::shared_ptr<const std::string> text);
+
+  std::vector<Entry> m_entries; ///< by name
 };
 
 } // namespace cudaenv

@@ -29,7 +29,7 @@ std::optional<std::string> read_up_to(const Path& path, std::size_t limit) {
     return std::nullopt;
   }
   std::string text;
-  std::array<char, 16 * k_kib> buffer; // files in /proc have no size to go by
+  std::array<char, 4 * k_kib> buffer; // files in /proc have no size to go by
   while (text.size() < limit) {
     const ssize_t count = ::read(file.get(), buffer.data(), std::min(buffer.size(), limit - text.size()));
     if (count < 0) {
@@ -41,6 +41,12 @@ std::optional<std::string> read_up_to(const Path& path, std::size_t limit) {
     text.append(buffer.data(), static_cast<std::size_t>(count));
   }
   return text;
+}
+
+std::optional<std::string> link_target(const std::string& path) {
+  std::array<char, PATH_MAX> buffer;
+  const ssize_t size = ::readlink(path.c_str(), buffer.data(), buffer.size());
+  return size < 0 ? std::nullopt : std::optional{std::string(buffer.data(), static_cast<std::size_t>(size))};
 }
 
 } // namespace
@@ -156,9 +162,18 @@ std::optional<Path> real_path(const Path& path) {
 }
 
 std::optional<Path> read_link(const Path& path) {
-  std::error_code error;
-  Path target = std::filesystem::read_symlink(path, error);
-  return error ? std::nullopt : std::optional{std::move(target)};
+  return link_target(path.native());
+}
+
+std::optional<std::string> real_name(const Path& path) {
+  if (type_of(path) == 0) { // a loop of links too
+    return std::nullopt;
+  }
+  std::string name = path.native();
+  while (const auto target = link_target(name)) {
+    name.erase(target->starts_with('/') ? 0 : name.rfind('/') + 1) += *target;
+  }
+  return name.substr(name.rfind('/') + 1);
 }
 
 bool is_within(const Path& path, const Path& folder) {

@@ -40,6 +40,9 @@ Paths glob_paths(const Path& folder, std::string_view pattern);
 std::optional<Path> real_path(const Path& path);
 std::optional<Path> read_link(const Path& path);
 
+/// The last part of `real_path`, found without a look at each folder on the way.
+std::optional<std::string> real_name(const Path& path);
+
 /// Whether `path` is `folder` or lies below it, going by their spelling.
 bool is_within(const Path& path, const Path& folder);
 

@@ -30,6 +30,7 @@ std::size_t printable_length(std::string_view text) {
 
 std::vector<std::string_view> split_views(std::string_view text, char separator) {
   std::vector<std::string_view> pieces;
+  pieces.reserve(text.empty() ? 0 : 8);
   for (std::size_t start = 0; !text.empty() && start <= text.size();) {
     const std::size_t end = std::min(text.find(separator, start), text.size());
     pieces.push_back(text.substr(start, end - start));

@@ -13,13 +13,12 @@ namespace {
 /// Nothing if the activation has the probe's libraries already, as it usually does.
 std::optional<Activation> other_subject(const Host& host, const Store& store, const Activation& activation) {
   const Selection& selection = activation.selection;
-  const bool wheels_matter = !activation.notes.empty();
-  if (!wheels_matter && selection.libs != Libs::off) {
+  if (!activation.wheels_matter && selection.libs != Libs::off) {
     return std::nullopt;
   }
   // A wheel's cuDNN may have taken the place of the one that was selected.
   const auto original =
-      wheels_matter && selection.cudnn ? resolve(host, store, selection.request) : std::nullopt;
+      activation.wheels_matter && selection.cudnn ? resolve(host, store, selection.request) : std::nullopt;
   return probe_subject(host, store, original.value_or(selection));
 }
 

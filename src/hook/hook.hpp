@@ -2,9 +2,9 @@
 // stays valid.
 #pragma once
 
-#include "cli/announce.hpp"
-#include "cli/shells.hpp"
-#include "cli/watch.hpp"
+#include "hook/announce.hpp"
+#include "hook/shells.hpp"
+#include "hook/watch.hpp"
 
 namespace cudaenv {
 

@@ -1,4 +1,4 @@
-#include "cli/settle.hpp"
+#include "hook/settle.hpp"
 
 #include "activate/switch.hpp"
 #include "layout/owner.hpp"

@@ -1,4 +1,4 @@
-#include "cli/shells.hpp"
+#include "hook/shells.hpp"
 
 #include "util/error.hpp"
 #include "util/process.hpp"

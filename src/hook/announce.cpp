@@ -1,4 +1,4 @@
-#include "cli/announce.hpp"
+#include "hook/announce.hpp"
 
 #include "activate/advice.hpp"
 #include "activate/record.hpp"

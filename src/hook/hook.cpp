@@ -1,4 +1,4 @@
-#include "cli/hook.hpp"
+#include "hook/hook.hpp"
 
 #include "util/process.hpp"
 #include "util/terminal.hpp"
@@ -8,19 +8,6 @@
 
 namespace cudaenv {
 namespace {
-
-/// Beside the stamps: the runtime, site-packages and its NVIDIA wheels.
-void watch_selection(Watch& watch, const Activation& activation) {
-  const Path libraries = activation.tree.root / "lib64";
-  // The runtime's real name has its build number, so an upgrade in place is noticed too.
-  const Path runtime = libraries / ("libcudart.so." + activation.selection.toolkit.build.text());
-  watch.add(is_file(runtime) ? runtime : libraries);
-  if (const auto& python = activation.python) {
-    const Path packages = python->site_packages.empty() ? python->prefix / "lib" : python->site_packages;
-    watch.add(packages);
-    watch.add(packages / "nvidia");
-  }
-}
 
 /// tcsh evaluates our output as one line, so its script keeps a line feed in a variable.
 void print_for(Shell shell, const std::string& script) {
@@ -35,8 +22,8 @@ Exit run_hook(const Host& host, std::string_view shell, std::string_view occasio
     throw Error{fmt::format("there is no hook for '{}'", shell), Hint{"see 'cudaenv init --help'"},
                 Exit::usage};
   }
-  const Watch watch = Watch::of_stamps(host);
-  update_shell(*known, host, watch, settle(host),
+  Watch watch{host};
+  update_shell(*known, host, std::move(watch), settle(host),
                occasion == "prompt"  ? Occasion::prompt
                : occasion == "start" ? Occasion::start
                : occasion == "quiet" ? Occasion::quiet
@@ -65,7 +52,7 @@ bool bounce_query(const Host& host, const Strings& words) {
 void update_shell(Shell shell, const Host& before, Watch watch, Settled settled, Occasion occasion) {
   announce(before, settled, occasion);
   if (settled.activation) {
-    watch_selection(watch, *settled.activation);
+    watch.add(*settled.activation);
   }
   const bool starts_probe = settled.wants_probe && occasion == Occasion::prompt;
   const Syntax syntax = syntax_of(shell);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "cli/settle.hpp"
+#include "hook/settle.hpp"
 
 namespace cudaenv {
 

@@ -1,0 +1,107 @@
+#include "hook/watch.hpp"
+
+#include "registry/store.hpp"
+#include "select/pin.hpp"
+#include "util/error.hpp"
+
+#include <fmt/format.h>
+
+namespace cudaenv {
+namespace {
+
+bool exists(const std::string& path) {
+  return ::access(path.c_str(), F_OK) == 0;
+}
+
+} // namespace
+
+Watch::Watch(const Host& host) {
+  try {
+    const Store store = Store::of(host);
+    std::ranges::copy(store.stamps(), std::back_inserter(m_paths));
+    m_pin = store.root.empty() ? "" : store.root.native() + "/version";
+  } catch (const Error&) { // a root that may not be used; settling says so
+    m_paths.clear();
+  }
+  add_place(host);
+  m_text = read_head(m_pin, k_pin_limit + 1);
+  m_text.resize(std::min(m_text.find('\0'), m_text.size())); // as far as a shell reads
+}
+
+bool Watch::add(std::string path) {
+  const bool present = exists(path);
+  m_paths.emplace_back(std::move(path), present);
+  return present;
+}
+
+// The shell repeats this walk, so it goes by the shell's spelling of the folder even where that is stale.
+void Watch::add_place(const Host& host) {
+  const std::string spelled = host.environment.get("PWD");
+  m_folder = spelled.starts_with('/') ? spelled : host.folder.native();
+  const std::string pin = '/' + std::string{k_pin_name};
+  const std::string foreign_pin = '/' + std::string{k_foreign_pin_name};
+  m_venv = project_venv_name(host.environment);
+  const std::string venv = '/' + m_venv + '/';
+
+  std::string folder = m_folder.substr(0, m_folder.find_last_not_of('/') + 1);
+  while (!folder.empty() && !exists(folder + pin) && !exists(folder + foreign_pin) &&
+         !exists(folder + venv)) {
+    m_below.push_back(folder + '/');
+    folder.resize(folder.rfind('/'));
+  }
+  m_base = folder;
+  add(folder + venv);
+  while (!add(folder + pin) && !add(folder + foreign_pin)) {
+    if (folder.empty()) {
+      return;
+    }
+    folder.resize(folder.rfind('/'));
+  }
+  m_pin = m_paths.back().first;
+}
+
+void Watch::add(const Activation& activation) {
+  const std::string libraries = activation.tree.root.native() + "/lib64";
+  // The runtime's real name has its build number, so an upgrade in place is noticed too.
+  const std::string runtime = libraries + "/libcudart.so." + activation.selection.toolkit.build.text();
+  add(exists(runtime) ? runtime : libraries);
+  if (const auto& python = activation.python) {
+    const Path packages = python->site_packages.empty() ? python->prefix / "lib" : python->site_packages;
+    add(packages);
+    add(packages / "nvidia");
+  }
+}
+
+std::string Watch::script(Syntax syntax, bool due) const {
+  const auto word = [&](const std::string& text) { return quote(syntax, text); };
+  const char* const due_word = due ? "1" : "''";
+  if (syntax == Syntax::csh) { // it cannot read a file, so it keeps a key of its own for the place
+    std::string present;
+    std::string absent;
+    for (const auto& [path, is_there] : m_paths) {
+      (is_there ? present : absent) += ' ' + word(path);
+    }
+    return fmt::format("set __cudaenv_present=({}) __cudaenv_absent=({}) __cudaenv_due={};\n", present,
+                       absent, due_word);
+  }
+
+  Strings tests;
+  for (const auto& [path, is_there] : m_paths) {
+    tests.push_back((is_there ? "-e " : "! -e ") + word(path));
+  }
+  if (syntax == Syntax::sh) {
+    return fmt::format("function __cudaenv_holds {{ [[ {} ]]; }};\n"
+                       "__cudaenv_base=({}) __cudaenv_venv=({}) __cudaenv_pin=({}) __cudaenv_text=({}) "
+                       "__cudaenv_due=({});\n",
+                       join(tests, " && "), word(m_base), word(m_venv), word(m_pin), word(m_text), due_word);
+  }
+  Strings below;
+  std::ranges::transform(m_below, std::back_inserter(below), word);
+  return fmt::format("set -g __cudaenv_tests {};\nset -g __cudaenv_base {};\nset -g __cudaenv_pin {};\n"
+                     "set -g __cudaenv_text {};\nset -g __cudaenv_due {};\nset -g __cudaenv_folder {};\n"
+                     "set -g __cudaenv_below {};\nset -g __cudaenv_names {} {} {};\n",
+                     join(tests, " -a "), word(m_base), word(m_pin), word(m_text), due_word, word(m_folder),
+                     join(below, " "), k_pin_name, k_foreign_pin_name, word(m_venv + '/'));
+}
+
+} // namespace cudaenv
