@@ -1,6 +1,7 @@
 # shellcheck shell=bash
-# cudaenv's hook for bash 4.2 and later. It builds a key with builtins, and runs the binary only for a new key.
-# Its state is in arrays, which not even `set -a` exports.
+# shellcheck disable=SC2128 # an array's name alone is its first element, and is quicker
+# cudaenv's hook for bash 4.2 and later. It looks for a change with builtins, and runs the binary only after one.
+# Its state is in arrays, which not even `set -a` exports. docs/architecture.md describes the protocol.
 
 # Aliases would be expanded into the functions below as they are read.
 __cudaenv_options=("$BASHOPTS")
@@ -8,12 +9,12 @@ __cudaenv_options=("$BASHOPTS")
 
 __cudaenv_bin=('@BINARY@')
 __cudaenv_with_prompt=('@WITH_PROMPT@')
-__cudaenv_key=('')
+__cudaenv_key=('') __cudaenv_walked=('') __cudaenv_unrolled=('')
 
-# With each switch the binary says what it saw, in these and in the function __cudaenv_holds. See docs/architecture.md.
+# The binary sets these, and defines __cudaenv_holds.
 __cudaenv_base=('') __cudaenv_venv=(.venv) __cudaenv_pin=('') __cudaenv_text=('') __cudaenv_due=('')
 
-# Sets `key` from the argument and the variables.
+# Sets `key` from a pin's text and the variables.
 __cudaenv_make_key() {
   key=$1%@SAFE_VARIABLES@
 }
@@ -22,37 +23,58 @@ __cudaenv_make_key() {
 __cudaenv_apply() {
   local key
   builtin eval "$1" || return
-  __cudaenv_make_key "${__cudaenv_base[0]}%${__cudaenv_text[0]}"
-  __cudaenv_key[0]=$key
+  __cudaenv_make_key "$__cudaenv_text"
+  __cudaenv_key[0]=$key __cudaenv_walked[0]='' __cudaenv_unrolled[0]=''
 }
 
-# A binary that fails is left alone until the key changes again.
+# A binary that fails is taken to have seen nothing, and is left alone until a variable or the folder changes.
 __cudaenv_switch() {
   local script
   [[ $- == *i* && $BASH_SUBSHELL == 0 ]] || set -- quiet
-  script=$("${__cudaenv_bin[0]}" hook bash "$1") ||
-    script='__cudaenv_holds() { :; }; __cudaenv_base=("${up-}") __cudaenv_pin=("") __cudaenv_text=("") __cudaenv_due=("")'
-  __cudaenv_apply "$script" || :
+  script=$("$__cudaenv_bin" hook bash "$1") && __cudaenv_apply "$script" && return
+  __cudaenv_base=("${PWD%/}") __cudaenv_pin=('') __cudaenv_text=('') __cudaenv_due=('')
+  __cudaenv_apply '__cudaenv_holds() { :; }'
+}
+
+# Whether this folder is within the base, with no pin or virtual environment on the way up to it.
+__cudaenv_walk() {
+  local up=${PWD%/}
+  until [[ -e $up/.cudaversion || -e $up/.cuda-version || -d $up/$__cudaenv_venv || ! $up ]]; do
+    up=${up%/*}
+  done
+  [[ $PWD/ == "$__cudaenv_base"/* && ${#up} -le ${#__cudaenv_base} ]] || return
+  [[ $PWD != "$__cudaenv_walked" ]] || __cudaenv_unroll
+  __cudaenv_walked[0]=$PWD
+}
+
+# For a folder that the shell stays in, writes the walk out as one test of short paths, which takes half the time.
+__cudaenv_unroll() {
+  local up=${PWD%/} dots=./ tests='. -ef $PWD'
+  until [[ $up == "$__cudaenv_base" || ! $up ]]; do
+    [[ ! -L $up ]] || return 0 # ".." would lead elsewhere
+    tests+=" && ! (-e '$dots.cudaversion' || -e '$dots.cuda-version' || -d '$dots'\$__cudaenv_venv)"
+    up=${up%/*} dots=${dots#./}../
+  done
+  builtin eval "function __cudaenv_clear { [[ $tests ]]; }"
+  __cudaenv_unrolled[0]=$PWD
 }
 
 # The argument is the occasion; without one it is a prompt. It returns the status that it found.
-# shellcheck disable=SC2128 # an array's name alone is its first element, and is quicker
 __cudaenv_check() {
-  local code=$? up=$PWD REPLY=''
-  until [[ -e $up/.cudaversion || -e $up/.cuda-version || -d $up/$__cudaenv_venv || ! $up ]]; do up=${up%/*}; done
+  local code=$? REPLY=''
   # -n bounds the read on any regular file; -N would go on through NUL bytes.
   [[ ! -f $__cudaenv_pin || ! -r $__cudaenv_pin ]] || ! builtin read -rd '' -n65537 <"$__cudaenv_pin"
-  [[ ! -o nounset && $up%$REPLY%@VARIABLES@ == "$__cudaenv_key" && ! $__cudaenv_due ]] && __cudaenv_holds ||
-    __cudaenv_recheck "${1-prompt}"
+  { [[ $PWD == "$__cudaenv_unrolled" ]] && __cudaenv_clear || __cudaenv_walk; } && __cudaenv_holds &&
+    { [[ ! -o nounset && ! $__cudaenv_due && $REPLY%@VARIABLES@ == "$__cudaenv_key" ]] || __cudaenv_same_key "$@"; } ||
+    __cudaenv_switch "${1-prompt}"
   return "$code"
 }
 
-# The same comparison at leisure: under `set -u`, in the root folder, and when a probe is due.
-__cudaenv_recheck() {
+# The slower comparison, which passes `set -u`.
+__cudaenv_same_key() {
   local key
-  __cudaenv_make_key "${up%/}%$REPLY"
-  [ "$key" = "${__cudaenv_key[0]}" ] && [[ ! ${__cudaenv_due[0]} || $1 != prompt ]] && __cudaenv_holds ||
-    __cudaenv_switch "$1"
+  __cudaenv_make_key "$REPLY"
+  [ "$key" = "$__cudaenv_key" ] && [[ ! $__cudaenv_due || ${1-} ]]
 }
 
 # shellcheck disable=SC2016 # bash expands it when it draws the prompt, so the segment comes and goes by itself
@@ -65,7 +87,6 @@ __cudaenv_check_and_show() {
 
 # A prompt checked the old folder and those above it a moment ago, and will again. So a step to one of them, or to a
 # child of one, needs a look at the new folder alone.
-# shellcheck disable=SC2128
 __cudaenv_moved() {
   if [[ $PWD/ != "$__cudaenv_base"/* ]]; then
     [[ ${COMP_LINE-} ]] || __cudaenv_switch change
@@ -95,9 +116,9 @@ __cudaenv_wrap popd
 cudaenv() {
   local script code=0
   if [[ ${1-} == use || ${1-} == shell ]]; then
-    script=$(__CUDAENV_SHELL=bash "${__cudaenv_bin[0]}" "$@") && __cudaenv_apply "$script"
+    script=$(__CUDAENV_SHELL=bash "$__cudaenv_bin" "$@") && __cudaenv_apply "$script"
   else
-    "${__cudaenv_bin[0]}" "$@" || code=$?
+    "$__cudaenv_bin" "$@" || code=$?
     __cudaenv_check change || :
     return "$code"
   fi
@@ -106,7 +127,7 @@ cudaenv() {
 # Last, so that it sees what direnv and others did. It is named through a variable, which expands to nothing in a
 # shell that inherits an exported PROMPT_COMMAND without the hook. A line feed is safe after ";" and after a comment.
 __cudaenv_at_prompt=("__cudaenv_check${__cudaenv_with_prompt[0]:+_and_show}")
-# shellcheck disable=SC2016,SC2128,SC2178,SC2179 # PROMPT_COMMAND is a string, or from bash 5.1 an array
+# shellcheck disable=SC2016,SC2178,SC2179 # PROMPT_COMMAND is a string, or from bash 5.1 an array
 if [[ ${PROMPT_COMMAND[*]-}${STARSHIP_PROMPT_COMMAND-} == *__cudaenv_at_prompt* ]]; then
   :
 elif [[ ${PROMPT_COMMAND[1]+set} ]] && ((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1] >= 501)); then

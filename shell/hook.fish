@@ -1,50 +1,52 @@
-# cudaenv's hook for fish 3.5 and later. It builds a key with builtins, and runs the binary only for a new key.
+# cudaenv's hook for fish 3.5 and later. It looks for a change with builtins, and runs the binary only after one.
+# docs/architecture.md describes the protocol.
 
 set -g __cudaenv_bin '@BINARY@'
 set -g __cudaenv_with_prompt '@WITH_PROMPT@'
 
-# With each switch the binary says what it saw, in __cudaenv_base, _pin, _text, _due, _tests, _folder and _below. See
-# docs/architecture.md.
+# The binary sets __cudaenv_tests, and these two lists:
+#   __cudaenv_seen   the base, the name of a virtual environment, the pin, its text, and whether a run is due
+#   __cudaenv_below  $PWD, then the folders from there up to the base
 
-# Lists the folders from below the base down to this one. It fails outside the base.
+# Lists those folders anew. It fails outside the base.
 function __cudaenv_follow
-    string replace -q -- $__cudaenv_base/ '' $PWD/; or return # a quick way out, for a switch
     set -l folders
     for part in (string split / -- $PWD)
         set -p folders "$folders[1]$part/"
-        test $folders[1] != $__cudaenv_base/; or set -g __cudaenv_folder $PWD
     end
-    test "$__cudaenv_folder" = $PWD; or return
-    set -e folders[(contains -i -- $__cudaenv_base/ $folders)..]
-    set -g __cudaenv_below $folders
+    set -l base (contains -i -- $__cudaenv_seen[1]/ $folders); or return
+    set -e folders[$base..]
+    set -g __cudaenv_below $PWD $folders
 end
 
 # Runs the binary, evaluates what it prints, and notes the key that it holds for.
 function __cudaenv_apply
-    $__cudaenv_bin $argv | source
+    __CUDAENV_SHELL=fish $__cudaenv_bin $argv | source
     set -l codes $pipestatus
     test $codes[1] = 0; or return $codes[1]
-    set -g __cudaenv_key "$__cudaenv_text%@VARIABLES@"
+    set -l text $__cudaenv_seen[4]
+    # The check's `read` drops what the locale cannot decode, so the binary's copy of the text must lose it too.
+    string match -qr '[^ -~\s]' -- $text; and printf %s $text | read -z -n 65537 text
+    set -g __cudaenv_key "$text%@VARIABLES@"
     return $codes[2]
 end
 
+# A binary that fails is taken to have seen nothing, and is left alone until a variable or the folder changes.
 function __cudaenv_switch --argument-names occasion
     status is-interactive; and not status is-command-substitution; or set occasion quiet
     __cudaenv_apply hook fish $occasion; and return
-    # A binary that fails is left alone until the key changes again.
-    set -g __cudaenv_base $PWD
-    set -g __cudaenv_folder $PWD
     set -g __cudaenv_tests 1
-    set -e __cudaenv_below __cudaenv_pin __cudaenv_due
+    set -g __cudaenv_seen $PWD .venv '' '' ''
+    set -g __cudaenv_below $PWD
     set -g __cudaenv_key "%@VARIABLES@"
 end
 
 function __cudaenv_check --argument-names occasion
-    if test "$__cudaenv_folder" = $PWD; or __cudaenv_follow
+    if test $__cudaenv_below[1] = $PWD; or __cudaenv_follow
         set -l text
-        test -f "$__cudaenv_pin" -a -r "$__cudaenv_pin"; and read -z -n 65537 text <$__cudaenv_pin
-        test "$text%@VARIABLES@" = "$__cudaenv_key" -a "$__cudaenv_due$occasion" != 1prompt -a $__cudaenv_tests
-        and not path filter -q -- '' $__cudaenv_below$__cudaenv_names
+        test -f $__cudaenv_seen[3] -a -r $__cudaenv_seen[3]; and read -z -n 65537 text <$__cudaenv_seen[3]
+        test "$text%@VARIABLES@" = $__cudaenv_key -a $__cudaenv_seen[5]$occasion != 1prompt -a $__cudaenv_tests
+        and not path filter -q -- '' $__cudaenv_below[2..]{.cudaversion,.cuda-version,$__cudaenv_seen[2]/}
         and return 0
     end
     __cudaenv_switch $occasion
@@ -74,12 +76,18 @@ end
 
 # While a line is being edited, a change of folder inside a command substitution is a completion's.
 function __cudaenv_moved --on-variable PWD
-    set -q __cudaenv_editing; and status is-command-substitution; or __cudaenv_check change
+    if set -q __cudaenv_editing; and status is-command-substitution
+        return
+    else if string replace -q -- $__cudaenv_seen[1]/ '' $PWD/
+        __cudaenv_check change
+    else # surely outside the base
+        __cudaenv_switch change
+    end
 end
 
 function cudaenv
     if contains -- "$argv[1]" use shell
-        __CUDAENV_SHELL=fish __cudaenv_apply $argv
+        __cudaenv_apply $argv
     else
         $__cudaenv_bin $argv
         set -l code $status

@@ -9,8 +9,9 @@
 namespace cudaenv {
 namespace {
 
-/// glibc passes constructors the arguments of main.
-[[gnu::constructor(101)]] void run_hook_early(int count, char** words) {
+/// glibc passes constructors the arguments of main. This one is early because its file is linked first: with
+/// a priority it would run before a static program can throw.
+[[gnu::constructor]] void run_hook_early(int count, char** words) {
   if (count == 4 && std::string_view{words[1]} == "hook") {
     std::quick_exit(run_main([&] { return run_hook(Host::current(), words[2], words[3]); }));
   }

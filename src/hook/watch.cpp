@@ -95,13 +95,11 @@ std::string Watch::script(Syntax syntax, bool due) const {
                        "__cudaenv_due=({});\n",
                        join(tests, " && "), word(m_base), word(m_venv), word(m_pin), word(m_text), due_word);
   }
-  Strings below;
+  Strings below{word(m_folder)};
   std::ranges::transform(m_below, std::back_inserter(below), word);
-  return fmt::format("set -g __cudaenv_tests {};\nset -g __cudaenv_base {};\nset -g __cudaenv_pin {};\n"
-                     "set -g __cudaenv_text {};\nset -g __cudaenv_due {};\nset -g __cudaenv_folder {};\n"
-                     "set -g __cudaenv_below {};\nset -g __cudaenv_names {} {} {};\n",
-                     join(tests, " -a "), word(m_base), word(m_pin), word(m_text), due_word, word(m_folder),
-                     join(below, " "), k_pin_name, k_foreign_pin_name, word(m_venv + '/'));
+  return fmt::format(
+      "set -g __cudaenv_tests {};\nset -g __cudaenv_seen {} {} {} {} {};\nset -g __cudaenv_below {};\n",
+      join(tests, " -a "), word(m_base), word(m_venv), word(m_pin), word(m_text), due_word, join(below, " "));
 }
 
 } // namespace cudaenv

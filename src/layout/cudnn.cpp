@@ -47,7 +47,9 @@ void attach_header(Cudnn& cudnn) {
 std::vector<Cudnn> recognise_cudnns(const Path& root) {
   Paths folders{root / "lib64", root / "lib", root / "lib" / k_triplet, root};
   for (const std::string_view target : k_targets) {
-    folders.push_back(root / "targets" / target / "lib");
+    if (const Path folder = Path{"targets"} / target / "lib"; read_link(folders.front()) != folder) {
+      folders.push_back(root / folder);
+    }
   }
   std::vector<Cudnn> files;
   for (const Path& folder : folders) {

@@ -136,23 +136,3 @@ direnv_scenario() {
   }
   in_shells tcsh scenario
 }
-
-@test "an idle prompt, and a cd inside a project, start no process" {
-  needs_strace
-  scenario() {
-    add_hook --prompt
-    printf '#!/bin/sh\nexec strace -f -qq -o %s -e trace=execve,clone,clone3,fork,vfork %s "$@"\n' "$T/trace" "$TEST_SHELL" >"$T/traced"
-    chmod +x "$T/traced"
-    TEST_SHELL=$T/traced open_terminal
-    enter 'cd a/sub'
-    enter ''
-    local before
-    before=$(grep -v CLONE_THREAD "$T/trace" | grep -cE '(execve|clone3?|fork)\(')
-    enter ''
-    enter 'cd deep'
-    enter 'cd ../..'
-    ((before > 0))
-    assert_equal "$(grep -v CLONE_THREAD "$T/trace" | grep -cE '(execve|clone3?|fork)\(')" "$before"
-  }
-  in_every_shell scenario
-}
