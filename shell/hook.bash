@@ -114,14 +114,17 @@ __cudaenv_wrap pushd
 __cudaenv_wrap popd
 
 cudaenv() {
-  local script code=0
-  if [[ ${1-} == use || ${1-} == shell ]]; then
+  local script code=0 occasion=change
+  case ${1-} in
+  use | shell)
     script=$(__CUDAENV_SHELL=bash "$__cudaenv_bin" "$@") && __cudaenv_apply "$script"
-  else
-    "$__cudaenv_bin" "$@" || code=$?
-    __cudaenv_check change || :
-    return "$code"
-  fi
+    return
+    ;;
+  local | global | verify) occasion=checked ;;
+  esac
+  "$__cudaenv_bin" "$@" || code=$?
+  __cudaenv_check "$occasion" || :
+  return "$code"
 }
 
 # Last, so that it sees what direnv and others did. It is named through a variable, which expands to nothing in a

@@ -91,7 +91,11 @@ function cudaenv
     else
         $__cudaenv_bin $argv
         set -l code $status
-        __cudaenv_check change
+        if contains -- "$argv[1]" local global verify
+            __cudaenv_check checked
+        else
+            __cudaenv_check change
+        end
         return $code
     end
 end

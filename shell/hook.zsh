@@ -77,7 +77,7 @@ cudaenv() {
     script=$(__CUDAENV_SHELL=zsh $__cudaenv_bin "$@") && __cudaenv_apply $script
   else
     $__cudaenv_bin "$@" || code=$?
-    __cudaenv_check change
+    if [[ $1 == (local|global|verify) ]]; then __cudaenv_check checked; else __cudaenv_check change; fi
     return $code
   fi
 }

@@ -8,5 +8,9 @@ else
   set __cudaenv_code = $status
 endif
 set __cudaenv_result = $__cudaenv_code
-__cudaenv_check change
+if ($#argv > 0 && (x$1:q == xlocal || x$1:q == xglobal || x$1:q == xverify)) then
+  __cudaenv_check checked
+else
+  __cudaenv_check change
+endif
 set status = $__cudaenv_result

@@ -56,8 +56,8 @@ Activation activate(const Host& host, const Store& store, Selection selection) {
                     wheels.cudnn ? ", with their cuDNN " + wheels.cudnn->version.text() : ""));
   }
   if (wheels.cudnn) {
-    laid_out.cudnn
-        .reset(); // behind the wheel's, ours would still supply any sub-library that the wheel lacks
+    // Behind the wheel's, ours would still supply any sub-library that the wheel lacks.
+    laid_out.cudnn.reset();
     activation.selection.cudnn = wheels.cudnn;
     activation.selection.cudnn->name = "wheel";
     activation.selection.cudnn->cuda = laid_out.toolkit.version.first(1);

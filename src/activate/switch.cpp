@@ -50,8 +50,8 @@ public:
       }
     }
     const std::vector<ListEdit> edits = std::exchange(m_record.lists, {});
-    Strings
-        intact; // lists that still hold this selection's entries, and so were not restored from an older copy
+    // The lists that still hold this selection's entries, and so were not restored from an older copy.
+    Strings intact;
     for (const ListEdit& edit : edits) {
       if (!edit.added.empty() && holds_all(list(edit.variable), edit.added)) {
         intact.push_back(edit.variable);

@@ -1,6 +1,5 @@
 // What the scripts in completions/ ask: the candidates for the last word, one a line, or ":folders", ":files"
-// or
-// ":programs" for those that the shell knows better.
+// or ":programs" for those that the shell knows better.
 #include "cli/commands.hpp"
 #include "registry/registry.hpp"
 #include "util/terminal.hpp"

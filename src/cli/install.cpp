@@ -15,31 +15,23 @@ namespace {
 
 constexpr std::string_view k_what = "SPEC|FILE";
 
-std::optional<Selection> try_resolve(const Invocation& call, const Request& request) {
+/// The selection for the request that `make_request` gives. What has no bearing on an install does not stop
+/// it.
+std::optional<Selection> try_resolve(const Invocation& call, const std::function<Request()>& make_request) {
   try {
-    return resolve(call.host, call.store, request);
+    return resolve(call.host, call.store, make_request());
   } catch (const Error&) {
     return std::nullopt;
   }
 }
 
-std::optional<Selection> current_selection(const Invocation& call) {
-  try {
-    return resolve(call.host, call.store, current_request(call.host, call.store).request);
-  } catch (const Error&) {
-    return std::nullopt;
-  }
+std::optional<Toolkit> toolkit_for(const Invocation& call, const std::function<Spec()>& make_spec) {
+  const auto selection = try_resolve(call, [&] { return Request{make_spec()}; });
+  return selection ? std::optional{selection->toolkit} : std::nullopt;
 }
 
-/// The toolkit in force, if there is one. What has no bearing on an install does not stop it.
 std::optional<Toolkit> current_toolkit(const Invocation& call) {
-  try {
-    const auto selection =
-        resolve(call.host, call.store, {current_request(call.host, call.store).request.cuda});
-    return selection ? std::optional{selection->toolkit} : std::nullopt;
-  } catch (const Error&) {
-    return std::nullopt;
-  }
+  return toolkit_for(call, [&] { return current_request(call.host, call.store).request.cuda; });
 }
 
 /// A word that could be a version is one, even beside a file of that name.
@@ -96,6 +88,11 @@ Request request_of(const Invocation& call) {
 
 /// Registers the folders that the installer answers with. Nothing if it failed.
 std::optional<Entries> install(const Invocation& call, InstallOrder order) {
+  const Path& root = call.store.writable_root();
+  if (const std::string why = obstacle(real_path(root).value_or(root)); !why.empty()) {
+    throw Error{fmt::format("cannot install into {}: {}", root.string(), why),
+                Hint{"set CUDAENV_ROOT to a folder with a plain path"}};
+  }
   order.agreed = call.arguments.has("--yes");
   const auto answer = ask_installer(call, std::move(order), known_driver(call.host, call.store));
   if (!answer) {
@@ -116,7 +113,7 @@ Spec named(const std::string& name) {
 
 /// Installing never selects, so it says how, unless what is in force leads to the new files already.
 void say_how_to_select(const Invocation& call, const Selection& installed) {
-  const auto current = current_selection(call);
+  const auto current = try_resolve(call, [&] { return current_request(call.host, call.store).request; });
   if (!current || describe(*current) != describe(installed)) {
     say(fmt::format("to select it: cudaenv use {}{}; or 'local' for this project, 'global' for your default",
                     installed.toolkit.name,
@@ -152,8 +149,7 @@ std::optional<Toolkit> partner_of(const Invocation& call, const Cudnn& cudnn,
   if (cudnn.cuda.empty() || (current && is_built_for(cudnn.cuda, current->version))) {
     return current;
   }
-  const auto selection = try_resolve(call, {Spec::require(cudnn.cuda.text(), cudnn.name)});
-  return selection ? std::optional{selection->toolkit} : std::nullopt;
+  return toolkit_for(call, [&] { return Spec::require(cudnn.cuda.text(), cudnn.name); });
 }
 
 Exit install_files(const Invocation& call) {
@@ -191,11 +187,10 @@ Exit install_versions(const Invocation& call) {
   const bool typed = arguments.has(k_what);
   const bool particular =
       arguments.has("--profile") || (typed && (arguments.has("--from") || is_open_ended(request.cuda)));
-  const auto found = try_resolve(call, {request.cuda});
+  const auto found = toolkit_for(call, [&] { return request.cuda; });
   std::optional<Toolkit> present;
-  if (found &&
-      (request.cuda.kind == Spec::Kind::name || (!particular && (found->toolkit.compiler || !typed)))) {
-    present = found->toolkit;
+  if (found && (request.cuda.kind == Spec::Kind::name || (!particular && (found->compiler || !typed)))) {
+    present = found;
     order.present_cuda = present->version;
     say(fmt::format("CUDA {} is already installed in {}{}", present->version.text(), present->root.string(),
                     present->compiler ? "" : ", without nvcc"));
@@ -205,7 +200,8 @@ Exit install_versions(const Invocation& call) {
 
   if (request.cudnn && request.cudnn->kind != Spec::Kind::none) {
     const bool wants_newest = arguments.has("--cudnn") && is_open_ended(*request.cudnn);
-    if (const auto both = present && !wants_newest ? try_resolve(call, request) : std::nullopt;
+    if (const auto both =
+            present && !wants_newest ? try_resolve(call, [&] { return Request{request}; }) : std::nullopt;
         both && both->cudnn) {
       say(fmt::format("cuDNN {} is already installed in {}", both->cudnn->version.text(),
                       both->cudnn->root.string()));

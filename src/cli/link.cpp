@@ -64,12 +64,9 @@ Request previous_request(const Invocation& call) {
             : fmt::format("the link pointed at {}, which is no longer a registered toolkit", target.string()),
         Hint{"give a version from 'cudaenv list'"}};
   }
-  return {Spec::require(names[0], "the previous link"),
-          Spec::parse(names.size() > 1 ? names[1] : ""),
-          {},
-          {},
-          {},
-          "the previous link"};
+  return {.cuda = Spec::require(names[0], "the previous link"),
+          .cudnn = Spec::parse(names.size() > 1 ? names[1] : ""),
+          .origin = "the previous link"};
 }
 
 /// What the machine would get: unless a cuDNN is named, a standard toolkit serves as it is.

@@ -1,4 +1,5 @@
 #include "cli/commands.hpp"
+#include "host/system_link.hpp"
 #include "registry/enrol.hpp"
 #include "registry/installed.hpp"
 #include "util/terminal.hpp"
@@ -48,7 +49,7 @@ bool leads_into(const Path& tree, const Path& folder) {
 }
 
 void require_unlinked(const Invocation& call, const Target& target) {
-  if (const Path link = call.host.system("/usr/local/cuda"); leads_into(link, target.folder)) {
+  if (const Path link = system_link(call.host); leads_into(link, target.folder)) {
     throw Error{fmt::format("{} is in use by {}", target.names.front(), link.string()),
                 Hint{"point that elsewhere first, with 'cudaenv link SPEC'"}};
   }

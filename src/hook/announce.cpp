@@ -96,8 +96,8 @@ void announce(const Host& host, Settled& settled, Occasion occasion) {
       }
     }
   }
-  if (!settled.problem.empty() && occasion != Occasion::quiet && is_news(settled.problem) &&
-      !settled.problem_is_shown) {
+  const bool shown = settled.problem_is_shown || (occasion == Occasion::checked && settled.problem_is_fresh);
+  if (!settled.problem.empty() && occasion != Occasion::quiet && is_news(settled.problem) && !shown) {
     warn(settled.problem);
   }
   remember(record, "said", said);

@@ -6,9 +6,10 @@ namespace cudaenv {
 
 /// Why a shell is being brought up to date.
 enum class Occasion {
-  quiet,  ///< in a script or a subshell, which hears only of an unmet pin
-  start,  ///< the hook was loaded
-  change, ///< the folder changed, or a cudaenv command ended
+  quiet,   ///< in a script or a subshell, which hears only of an unmet pin
+  start,   ///< the hook was loaded
+  change,  ///< the folder changed, or a cudaenv command ended
+  checked, ///< a command ended that reports any verdict that it finds
   prompt,
   use,
 };

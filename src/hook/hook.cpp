@@ -24,10 +24,11 @@ Exit run_hook(const Host& host, std::string_view shell, std::string_view occasio
   }
   Watch watch{host};
   update_shell(*known, host, std::move(watch), settle(host),
-               occasion == "prompt"  ? Occasion::prompt
-               : occasion == "start" ? Occasion::start
-               : occasion == "quiet" ? Occasion::quiet
-                                     : Occasion::change);
+               occasion == "prompt"    ? Occasion::prompt
+               : occasion == "start"   ? Occasion::start
+               : occasion == "quiet"   ? Occasion::quiet
+               : occasion == "checked" ? Occasion::checked
+                                       : Occasion::change);
   return Exit::done;
 }
 

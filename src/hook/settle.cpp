@@ -49,6 +49,7 @@ Settled settle_on(const Host& host, const Store& store, const Pin& pin, std::opt
   settled.environment = activation.environment;
   if (!standing.problem.empty()) {
     settled.problem = standing.problem;
+    settled.problem_is_fresh = standing.is_fresh;
     Changes marked = activation.changes;
     std::ranges::find(marked.scalars, k_prompt_variable, &Variable::first)->second += '!';
     settled.environment = switch_environment(host.environment, marked, owning_root).environment;

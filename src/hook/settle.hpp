@@ -13,6 +13,7 @@ struct Settled {
   std::string origin;
   std::optional<Error> unmet; ///< why the request in force cannot be met
   std::string problem;        ///< a bad verdict and its cause
+  bool problem_is_fresh = false;
   bool problem_is_shown = false;
   Strings warnings;
   Strings notes;

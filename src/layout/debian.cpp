@@ -12,8 +12,8 @@ std::optional<Toolkit> debian_layout(const Path& root) {
   }
   Toolkit toolkit{.root = root, .layout = "debian"};
   Parts& parts = toolkit.parts;
-  add_folder_if_present(parts.programs, own / "bin",
-                        true); // first, because bin/nvcc is only a script that calls it
+  // First, because bin/nvcc is only a script that calls it.
+  add_folder_if_present(parts.programs, own / "bin", true);
   add_folder_if_present(parts.programs, root / "bin", true);
   add_folder_if_present(parts.headers, root / "include", true);
   add_folder_if_present(parts.libraries, libraries, true);

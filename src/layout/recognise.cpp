@@ -4,6 +4,7 @@
 #include "layout/layouts.hpp"
 #include "layout/platform.hpp"
 #include "layout/version_files.hpp"
+#include "model/names.hpp"
 
 #include <fmt/format.h>
 
@@ -52,10 +53,9 @@ std::optional<Version> series_from_parts(const Parts& parts, const Version& runt
       }
     }
   }
-  constexpr std::string_view k_builtins = "libnvrtc-builtins.so.";
   for (const Folder& folder : parts.libraries) {
-    if (const Strings names = list_names(folder.path, k_builtins); !names.empty()) {
-      return Version::parse(names.front().substr(k_builtins.size()));
+    if (const Strings names = list_names(folder.path, k_nvrtc_builtins); !names.empty()) {
+      return Version::parse(*text_after(names.front(), k_nvrtc_builtins));
     }
   }
   if (const auto nvcc = find_in(parts.programs, "nvcc")) {

@@ -5,6 +5,9 @@
 
 namespace cudaenv {
 
+/// What NVRTC loads when it compiles; its release follows.
+constexpr const char* k_nvrtc_builtins = "libnvrtc-builtins.so.";
+
 /// Never true of the driver's libraries (libcuda.so, libnvidia-*) or of cuDNN's.
 bool is_toolkit_library(std::string_view name);
 bool is_toolkit_header(std::string_view name);

@@ -28,19 +28,6 @@ auto find_place(Range& entries, const Path& place) {
                               [&](const auto& entry) { return place_of(entry).native() == place.native(); });
 }
 
-/// Why a root cannot be registered; empty if it can.
-std::string obstacle(const Path& root) {
-  const std::string& text = root.native();
-  if (const std::size_t at = text.find_first_of(":;"); at != std::string::npos) {
-    return fmt::format("its path has a '{}', which separates the entries of a search path", text[at]);
-  }
-  const std::string spaced = replace_all(replace_all(text, "\n", " "), "\t", " ");
-  if (printable(spaced) != spaced) {
-    return "its path has control characters, or is not UTF-8";
-  }
-  return is_present(root / k_view_mark) ? "it is a view that cudaenv made of other folders" : "";
-}
-
 /// What these roots hold, each thing once. `known` spares reading a cuDNN again.
 Entries inspect(const Host& host, const Paths& roots, const Entries& known) {
   Entries found;
@@ -117,6 +104,18 @@ void drop_unwanted(std::vector<Entry>& found, const Paths& removed, const std::v
 }
 
 } // namespace
+
+std::string obstacle(const Path& root) {
+  const std::string& text = root.native();
+  if (const std::size_t at = text.find_first_of(":;"); at != std::string::npos) {
+    return fmt::format("its path has a '{}', which separates the entries of a search path", text[at]);
+  }
+  const std::string spaced = replace_all(replace_all(text, "\n", " "), "\t", " ");
+  if (printable(spaced) != spaced) {
+    return "its path has control characters, or is not UTF-8";
+  }
+  return is_present(root / k_view_mark) ? "it is a view that cudaenv made of other folders" : "";
+}
 
 Entries add_folder(const Host& host, const Store& store, const Path& folder,
                    const std::optional<std::string>& name) {

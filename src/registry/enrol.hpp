@@ -5,6 +5,9 @@
 
 namespace cudaenv {
 
+/// Why nothing in this folder can be registered; empty if it can.
+std::string obstacle(const Path& root);
+
 /// Registers what the folder holds, even if it was removed before, and returns those entries.
 /// `name` goes to its toolkit, or else its newest cuDNN. Throws if it holds neither.
 Entries add_folder(const Host& host, const Store& store, const Path& folder,

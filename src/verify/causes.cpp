@@ -251,6 +251,11 @@ Stage explain_failure(const Evidence& evidence, const Step& step) {
     return explain_library(evidence, step);
   }
   if (step.kind == Kind::compile) {
+    for (const Step& earlier : evidence.report.steps) {
+      if (earlier.subject.starts_with(k_nvrtc_builtins) && earlier.state == State::failed) {
+        return explain_library(evidence, earlier);
+      }
+    }
     return stage_with(Verdict::failed, what_happened(evidence, step),
                       repair_advice(evidence.selection, evidence.plan.nvrtc));
   }

@@ -88,6 +88,11 @@ ProbePlan plan_probe(const Selection& selection, const OwnFiles& files, Depth de
                                 .value_or(fmt::format("libcudart.so.{}", toolkit.version.major())),
                  .nvrtc = soname_in(toolkit, files, "nvrtc"),
                  .targets = gpu_targets(toolkit.version)};
+  // NVRTC opens these itself, but does not say why that failed.
+  if (const auto builtins = files.lower_bound(k_nvrtc_builtins);
+      !plan.nvrtc.empty() && builtins != files.end() && builtins->first.starts_with(k_nvrtc_builtins)) {
+    plan.optional.push_back(builtins->first);
+  }
   if (selection.cudnn) {
     plan_cudnn(plan, *selection.cudnn, files);
   }

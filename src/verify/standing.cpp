@@ -35,10 +35,10 @@ Standing cached_standing(const Host& host, const Store& store, const Activation&
   if (!is_bad(known->verdict)) {
     return {};
   }
-  return {.problem =
-              fmt::format("{} {}: {}", describe(subject.selection),
-                          known->verdict == Verdict::failed ? "failed its check" : "can build, cannot run",
-                          known->cause)};
+  return {.problem = fmt::format(
+              "{} {}: {}", describe(subject.selection),
+              known->verdict == Verdict::failed ? "failed its check" : "can build, cannot run", known->cause),
+          .is_fresh = known->age <= std::chrono::seconds{2}};
 } catch (const std::exception&) {
   return {};
 }

@@ -9,6 +9,7 @@ namespace cudaenv {
 struct Standing {
   bool wants_probe = false; ///< there is no verdict, and no probe is under way
   std::string problem;      ///< one line with the cause, if it failed or cannot run here
+  bool is_fresh = false;    ///< that was found a moment ago
 };
 
 Standing cached_standing(const Host& host, const Store& store, const Activation& activation);

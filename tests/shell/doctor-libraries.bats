@@ -19,6 +19,7 @@ setup() {
   library "$SITE/onnxruntime/capi/libonnxruntime_providers_cuda.so" '' "$(needing libcublasLt.so.11)"
   examine
   finds library-missing error "ONNX Runtime 1.16.3 -> libonnxruntime_providers_cuda.so -> libcublasLt.so.11: not installed" \
+    "... -> libcu" \
     "sees libcublasLt.so.12" "fix: cudaenv install 11.8 && cudaenv use 11.8"
   full_toolkit "$L/cuda-11.8" 11.8.89
   examine

@@ -156,6 +156,13 @@ assert_resumes() {
   assert_refused "unpacks past the limit of"
 }
 
+@test "a root that cannot go in a search path is refused before any download" {
+  CUDAENV_ROOT=$T/a:b run cudaenv install 12.4 --yes
+  assert_status 1
+  assert_output_has "cannot install into $T/a:b" CUDAENV_ROOT
+  assert_equal "$(find "$T/a:b" -path '*downloads*' -o -name 'libcu*' 2>/dev/null)" ""
+}
+
 @test "too little space is refused beforehand" {
   # shellcheck disable=SC2016 # jq's variable
   edit_manifest '(.libcublas, .cuda_nvcc, .cuda_cudart)[$platform].size = "1099511627776"'

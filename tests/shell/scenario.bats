@@ -235,6 +235,22 @@ teardown() {
   in_every_shell scenario
 }
 
+@test "a bad verdict that a command has just shown is not said again" {
+  scenario() {
+    local command
+    unset CUDAENV_VERIFY
+    make_driver 470.57.02 11.4
+    add_hook --prompt
+    open_terminal
+    for command in 'global 12.4' 'local 13.0'; do
+      enter "cudaenv $command"
+      assert_output_has "(cuda:${command#* }!) ready>"
+      assert_output_lacks warning
+    done
+  }
+  in_every_shell scenario
+}
+
 @test "scripts that load the hook switch quietly, write nothing to stdout, and hear of an unmet pin" {
   scenario() {
     mkdir unmet

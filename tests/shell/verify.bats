@@ -143,6 +143,9 @@ verdict_is() {
   add_library "$CUDA" 12.4.127 nvrtc
   tell_fake "$LIB/libnvrtc.so.12" nvrtcCompileProgram=7
   verdict_is failed 3 "failed to open libnvrtc-builtins"
+  fake_library "$T/gone/libgone.so.6" libgone.so.6
+  cc -shared -x c /dev/null -x none -Wl,--no-as-needed "$T/gone/libgone.so.6" -o "$LIB/libnvrtc-builtins.so.12.4"
+  verdict_is failed 3 "libnvrtc-builtins.so.12.4 needs libgone.so.6" "install the system package that has libgone.so.6"
 }
 
 @test "a library of another release fails" {

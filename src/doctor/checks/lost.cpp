@@ -114,8 +114,8 @@ void check_toolkit_libraries(const Picture& picture, Findings& findings) {
 
 void check_lost(const Picture& picture, Findings& findings) {
   if (picture.has_selection() || picture.process) {
-    return; // a selection sets other toolkits' folders aside on purpose, and a process is compared with this
-            // shell
+    // A selection sets other toolkits' folders aside on purpose, and a process is compared with this shell.
+    return;
   }
   if (!check_startup_lines(picture, findings) && picture.judges_environment() && picture.toolkit) {
     check_toolkit_libraries(picture, findings);

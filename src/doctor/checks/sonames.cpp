@@ -162,11 +162,16 @@ Finding report(const Picture& picture, const Subject& subject, const Failures& f
   Strings names;
   Strings evidence;
   bool installed = true;
+  const Lookup* previous = nullptr;
   for (const Lookup* failure : failures) {
     const auto copy = find_copy(picture, subject, *failure);
     installed = installed && copy;
     names.push_back(Path{failure->name}.filename());
-    evidence.push_back(chain_to(subject, failure->user, failure->name) + ": " + whereabouts(*failure, copy));
+    const bool same_chain = previous != nullptr && previous->user == failure->user;
+    evidence.push_back(
+        (same_chain ? "... -> " + names.back() : chain_to(subject, failure->user, failure->name)) + ": " +
+        whereabouts(*failure, copy));
+    previous = failure;
     const std::string stem{library_stem(failure->name)};
     for (const std::string& other :
          copy || stem.empty() ? Strings{} : subject.loader.visible_names(stem + ".so.", failure->user)) {
