@@ -12,9 +12,7 @@ namespace {
 
 Exit run(const Invocation& call) {
   const Entries entries = entries_named(visible_registry(call.store), *call.arguments.value("NAME"));
-  Strings names;
-  std::ranges::transform(entries.toolkits, std::back_inserter(names), &Toolkit::name);
-  std::ranges::transform(entries.cudnns, std::back_inserter(names), &Cudnn::name);
+  const Strings names = entries.names();
   const Strings linked = view_names(system_link_target(call.host).value_or(Path{}));
   if (std::ranges::find_first_of(names, linked) != names.end()) {
     throw Error{fmt::format("{} points at a view of it", system_link(call.host).string()),

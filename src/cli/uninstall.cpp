@@ -21,12 +21,7 @@ struct Target {
 Target find_target(const Invocation& call, const std::string& name) {
   // The scan finds a folder whose install or uninstall was killed halfway.
   Target target{entries_named(scan(call.host, call.store, Saving::if_possible).visible, name)};
-  for (const Toolkit& toolkit : target.entries.toolkits) {
-    target.names.push_back(toolkit.name);
-  }
-  for (const Cudnn& cudnn : target.entries.cudnns) {
-    target.names.push_back(cudnn.name);
-  }
+  target.names = target.entries.names();
   const bool is_toolkit = !target.entries.toolkits.empty();
   target.folder = is_toolkit ? target.entries.toolkits.front().root : target.entries.cudnns.front().root;
 

@@ -63,9 +63,8 @@ Paths shadowed_by(const Picture& picture, const Subject& subject, const Library&
   for (const Place& place : subject.loader.places(name, library.user)) {
     candidates.push_back(place.path);
   }
-  for (const Path& folder : picture.python&& subject.kind != Subject::Kind::environment
-                                ? wheel_folders(*picture.python)
-                                : Paths{}) {
+  const bool has_wheels = picture.python && subject.kind != Subject::Kind::environment;
+  for (const Path& folder : has_wheels ? wheel_folders(*picture.python) : Paths{}) {
     candidates.push_back(folder / name);
   }
   Paths shadowed;

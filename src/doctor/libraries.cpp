@@ -29,8 +29,8 @@ bool is_cuda_library(std::string_view name) {
           name.starts_with("libcutensor"));
 }
 
-Version version_in_name(std::string_view name) {
-  return Version::parse(text_after(name, ".so.").value_or("")).value_or(Version{});
+bool is_nvidia_library(std::string_view name) {
+  return is_cuda_library(name) || is_driver_library(name);
 }
 
 std::vector<Version> toolkits_with_soname(std::string_view soname) {

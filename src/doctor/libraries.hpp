@@ -18,8 +18,8 @@ bool is_driver_library(std::string_view name);
 /// A shared library of a toolkit or of cuDNN, or NCCL or TensorRT, which are built on them.
 bool is_cuda_library(std::string_view name);
 
-/// 11.2.152 of "libcudart.so.11.2.152"; empty if the name has no numbers.
-Version version_in_name(std::string_view name);
+/// Either of those.
+bool is_nvidia_library(std::string_view name);
 
 /// The known toolkits, as major.minor, that have this soname; oldest first.
 std::vector<Version> toolkits_with_soname(std::string_view soname);

@@ -103,8 +103,7 @@ Json libraries_json(const Picture& picture) {
   Json::Array libraries;
   for (const Subject& subject : picture.subjects) {
     for (const Library& library : subject.loader.libraries()) {
-      if (const std::string name = Path{library.name}.filename();
-          is_cuda_library(name) || is_driver_library(name)) {
+      if (const std::string name = Path{library.name}.filename(); is_nvidia_library(name)) {
         libraries.emplace_back(
             Json::Object{{"for", subject.title},
                          {"soname", name},

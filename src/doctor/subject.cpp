@@ -120,13 +120,12 @@ void open_plugin(Subject& subject, const std::string& name, const Library& calle
 
 void open_what_it_names(Subject& subject, const Library& caller) {
   const auto opens = [](const ElfSymbol& symbol) { return symbol.name == "dlopen"; };
-  if (is_cuda_library(caller.linkage.soname) || is_driver_library(caller.linkage.soname) ||
-      std::ranges::none_of(caller.elf.imports(), opens)) {
+  if (is_nvidia_library(caller.linkage.soname) || std::ranges::none_of(caller.elf.imports(), opens)) {
     return;
   }
   std::map<std::string, Strings> by_stem;
   for (const std::string& name : libraries_named_in(caller.elf)) {
-    if (const std::string leaf = Path{name}.filename(); is_cuda_library(leaf) || is_driver_library(leaf)) {
+    if (const std::string leaf = Path{name}.filename(); is_nvidia_library(leaf)) {
       by_stem[std::string{library_stem(leaf)}].push_back(name);
     } else {
       open_plugin(subject, name, caller);

@@ -57,8 +57,7 @@ Paths programs_on_path(const Host& host, std::string_view name) {
 }
 
 std::optional<Toolkit> toolkit_at(const Host& host, const Path& root) {
-  const auto real = real_path(root);
-  return real ? recognise_toolkit(*real, host.sysroot) : std::nullopt;
+  return recognise_toolkit(root, host.sysroot);
 }
 
 std::optional<Toolkit> toolkit_around(const Host& host, const Path& path) {

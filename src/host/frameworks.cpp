@@ -1,6 +1,7 @@
 #include "host/frameworks.hpp"
 
 #include "host/python.hpp"
+#include "model/names.hpp"
 #include "util/elf.hpp"
 
 #include <fmt/format.h>
@@ -171,7 +172,7 @@ Found find_onnxruntime(const Interpreter& python) {
   // One release is built for two CUDAs under one name, and only its provider tells which this is.
   const auto elf = ElfFile::open(provider);
   for (const std::string& needed : elf ? elf->linkage().needed : Strings{}) {
-    const Version number = Version::parse(text_after(needed, ".so.").value_or("")).value_or(Version{});
+    const Version number = version_in_name(needed);
     if (needed.starts_with("libcudnn.")) {
       found.release.cudnn = number;
     } else if (needed.starts_with("libcudart.") ||

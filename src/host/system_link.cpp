@@ -38,8 +38,8 @@ std::vector<Strings> alternatives_commands(const Host& host, const Path& target)
                               read_head(host.system("/var/lib/alternatives/cuda"), k_mib);
   std::vector<Strings> commands;
   if (!contains(split(choices, '\n'), inside)) {
-    commands.push_back(
-        with({"--install", k_link, "cuda", inside, "0"})); // the lowest priority leaves "auto" as it is
+    // The lowest priority leaves "auto" as it is.
+    commands.push_back(with({"--install", k_link, "cuda", inside, "0"}));
   }
   commands.push_back(with({"--set", "cuda", inside}));
   return commands;

@@ -59,13 +59,6 @@ std::uint64_t download_size(const Job& job) {
   return size;
 }
 
-std::uint64_t free_space(Path folder) {
-  while (!is_folder(folder) && folder.has_relative_path()) {
-    folder = folder.parent_path();
-  }
-  return std::filesystem::space(folder).available;
-}
-
 /// What it takes for certain: the downloads that are still to come, and as much again when unpacked.
 std::uint64_t least_space(const Job& job, const Path& root) {
   std::uint64_t size = job.local_size + job.other_download;
@@ -101,7 +94,7 @@ void get_consent(const std::vector<Job>& jobs, const Path& root, bool agreed) {
   if (rows.empty()) {
     return;
   }
-  const std::uint64_t available = free_space(root);
+  const std::uint64_t available = std::filesystem::space(nearest_folder(root)).available;
   rows.push_back({{"space", Style::dim},
                   {fmt::format("{} free{}", human_size(available),
                                likely > 0 ? ", about " + human_size(likely) + " needed meanwhile" : "")}});

@@ -60,8 +60,8 @@ Environment installer_environment(Environment environment, const Path& folder) {
   environment.set("LC_ALL", "C");
   environment.set("DISPLAY", std::nullopt); // or it opens a terminal window
   environment.set("SUDO_USER", std::nullopt);
-  environment.set("PERL_USE_UNSAFE_INC",
-                  "1"); // 8.0 loads a module from ".", which Perl 5.26 stopped searching
+  // 8.0 loads a module from ".", which Perl 5.26 stopped searching.
+  environment.set("PERL_USE_UNSAFE_INC", "1");
   return environment;
 }
 

@@ -2,6 +2,7 @@
 #include "layout/cudnn_files.hpp"
 #include "layout/platform.hpp"
 #include "layout/recognise.hpp"
+#include "model/names.hpp"
 
 #include <fmt/format.h>
 
@@ -9,8 +10,8 @@ namespace cudaenv {
 namespace {
 
 /// What a main library's file name says: everything, only the major, or nothing.
-Version version_in_name(const std::string& name) {
-  Version version = Version::parse(text_after(name, ".so.").value_or("")).value_or(Version{});
+Version release_in_name(const std::string& name) {
+  Version version = version_in_name(name);
   // cuDNN 2 and 3 are named for their CUDA: libcudnn.so.6.5.48 and libcudnn.so.7.0.64.
   if (version.starts_with({6, 5})) {
     return *Version::parse("2");
@@ -56,7 +57,7 @@ std::vector<Cudnn> recognise_cudnns(const Path& root) {
     for (const std::string& name : list_names(folder, "libcudnn.so")) {
       const auto file = real_path(folder / name);
       if (file && is_file(*file) && std::ranges::find(files, *file, &Cudnn::library) == files.end()) {
-        files.push_back({.version = version_in_name(file->filename()), .library = *file});
+        files.push_back({.version = release_in_name(file->filename()), .library = *file});
       }
     }
   }

@@ -15,8 +15,8 @@ NamedFiles cudnn_libraries(const Cudnn& cudnn) {
   const bool owns_archives = real_path(folder / "libcudnn.so") == cudnn.library;
 
   NamedFiles files;
-  for (const std::string& name :
-       list_names(folder, "libcudnn")) { // sorted, so a full name overrides its soname
+  // They are sorted, so a full name overrides its soname.
+  for (const std::string& name : list_names(folder, "libcudnn")) {
     const std::string stem{library_stem(name)};
     const Path file = folder / name;
     if (stem.empty()) {

@@ -32,7 +32,7 @@ std::optional<Version> runtime_version(const Parts& parts) {
     std::optional<Version> newest;
     for (const std::string& name : names) {
       if (const auto file = real_name(folder.path / name)) {
-        const Version version = Version::parse(text_after(*file, ".so.").value_or("")).value_or(Version{});
+        const Version version = version_in_name(*file);
         newest = std::max(newest.value_or(version), version);
       }
     }
@@ -55,7 +55,7 @@ std::optional<Version> series_from_parts(const Parts& parts, const Version& runt
   }
   for (const Folder& folder : parts.libraries) {
     if (const Strings names = list_names(folder.path, k_nvrtc_builtins); !names.empty()) {
-      return Version::parse(*text_after(names.front(), k_nvrtc_builtins));
+      return version_in_name(names.front());
     }
   }
   if (const auto nvcc = find_in(parts.programs, "nvcc")) {

@@ -61,4 +61,8 @@ std::string_view library_stem(std::string_view name) {
   return shared ? name.substr(0, at) : std::string_view{};
 }
 
+Version version_in_name(std::string_view name) {
+  return Version::parse(text_after(name, ".so.").value_or("")).value_or(Version{});
+}
+
 } // namespace cudaenv

@@ -1,6 +1,8 @@
 // Which file names are a toolkit's or cuDNN's: what tells them from other software in a shared folder.
 #pragma once
 
+#include "model/version.hpp"
+
 #include <string_view>
 
 namespace cudaenv {
@@ -19,5 +21,8 @@ bool is_cudnn_file(std::string_view name);
 
 /// "libcudart" of "libcudart.so.11.2.152"; empty if the name is not a shared library's.
 std::string_view library_stem(std::string_view name);
+
+/// 11.2.152 of "libcudart.so.11.2.152"; empty if no version follows ".so.".
+Version version_in_name(std::string_view name);
 
 } // namespace cudaenv

@@ -74,10 +74,8 @@ std::vector<Entry> merge(std::vector<Entry>& stored, std::vector<Entry>& found, 
 }
 
 Entries merge(Registry& registry, Entries& found, const Store& store) {
-  std::set<std::string> names;
-  const Registry visible = with_site(registry, store);
-  std::ranges::for_each(visible.toolkits, [&](const Toolkit& toolkit) { names.insert(toolkit.name); });
-  std::ranges::for_each(visible.cudnns, [&](const Cudnn& cudnn) { names.insert(cudnn.name); });
+  const Strings taken = with_site(registry, store).names();
+  std::set<std::string> names(taken.begin(), taken.end());
   return {merge(registry.toolkits, found.toolkits, names, store),
           merge(registry.cudnns, found.cudnns, names, store)};
 }

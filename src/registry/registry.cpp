@@ -26,6 +26,13 @@ bool Entries::has_name(std::string_view name) const {
          std::ranges::find(cudnns, name, &Cudnn::name) != cudnns.end();
 }
 
+Strings Entries::names() const {
+  Strings all;
+  std::ranges::transform(toolkits, std::back_inserter(all), &Toolkit::name);
+  std::ranges::transform(cudnns, std::back_inserter(all), &Cudnn::name);
+  return all;
+}
+
 Registry read_registry(const Path& root) {
   const auto text = root.empty() ? std::nullopt : read_file(root / k_registry_name, 4 * k_mib);
   return text ? parse_registry(*text, root) : Registry{};
@@ -36,8 +43,8 @@ Registry with_site(Registry user, const Store& store) {
   if (site.empty()) {
     return user;
   }
-  std::set<std::string> taken(user.removed.begin(),
-                              user.removed.end()); // names and paths, which cannot collide
+  // Holds names and paths, which cannot collide.
+  std::set<std::string> taken(user.removed.begin(), user.removed.end());
   for (const Toolkit& toolkit : user.toolkits) {
     taken.insert({toolkit.name, toolkit.root});
   }

@@ -15,6 +15,7 @@ struct Entries {
 
   bool empty() const { return toolkits.empty() && cudnns.empty(); }
   bool has_name(std::string_view name) const;
+  Strings names() const; ///< the toolkits' first
 };
 
 struct Registry : Entries {

@@ -14,13 +14,6 @@ namespace {
 
 constexpr const char* k_stamps = "cache/stamps";
 
-Path nearest_existing(Path path) {
-  while (path.has_relative_path() && !is_folder(path)) {
-    path = path.parent_path();
-  }
-  return path;
-}
-
 Path absolute_folder(const Host& host, const Path& path) {
   const Path normal = (host.folder / path).lexically_normal();
   return normal.has_filename() ? normal : normal.parent_path();
@@ -39,7 +32,7 @@ Path root_of(const Host& host) {
 /// Its entries decide which programs run, and files that root left there would lock their owner out.
 void refuse_foreign_root(const Path& root) {
   struct stat status {};
-  if (::geteuid() == 0 && ::stat(nearest_existing(root).c_str(), &status) == 0 && status.st_uid != 0) {
+  if (::geteuid() == 0 && ::stat(nearest_folder(root).c_str(), &status) == 0 && status.st_uid != 0) {
     throw Error{
         fmt::format("{} belongs to another user, and root does not use it", root.string()),
         Hint{"run cudaenv without sudo, or set CUDAENV_ROOT to a folder of root's, such as /opt/cudaenv"}};
@@ -102,7 +95,7 @@ std::vector<std::pair<Path, bool>> Store::stamps() const {
 }
 
 Path Store::scratch(const Host& host) const {
-  if (!root.empty() && ::access(nearest_existing(root).c_str(), W_OK) == 0) {
+  if (!root.empty() && ::access(nearest_folder(root).c_str(), W_OK) == 0) {
     return root;
   }
   const Path temporary = host.environment.get("TMPDIR");

@@ -176,6 +176,13 @@ std::optional<std::string> real_name(const Path& path) {
   return name.substr(name.rfind('/') + 1);
 }
 
+Path nearest_folder(Path path) {
+  while (path.has_relative_path() && !is_folder(path)) {
+    path = path.parent_path();
+  }
+  return path;
+}
+
 bool is_within(const Path& path, const Path& folder) {
   const std::string& inner = path.native();
   const std::string& outer = folder.native();

@@ -43,6 +43,9 @@ std::optional<Path> read_link(const Path& path);
 /// The last part of `real_path`, found without a look at each folder on the way.
 std::optional<std::string> real_name(const Path& path);
 
+/// The path if it is a folder, or else the nearest one above it.
+Path nearest_folder(Path path);
+
 /// Whether `path` is `folder` or lies below it, going by their spelling.
 bool is_within(const Path& path, const Path& folder);
 

@@ -293,9 +293,8 @@ std::optional<Stage> explain_dropped_gpu(const Evidence& evidence) {
 }
 
 Version driver_version(const Evidence& evidence) {
-  const std::string name = driver_file(evidence).filename();
-  const auto version = Version::parse(text_after(name, ".so.").value_or(""));
-  return version && version->major() > 1 ? *version : evidence.kernel_driver;
+  const Version version = version_in_name(driver_file(evidence).filename().native());
+  return version.major() > 1 ? version : evidence.kernel_driver;
 }
 
 std::string repair_advice(const Selection& selection, std::string_view soname) {

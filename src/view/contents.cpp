@@ -69,8 +69,8 @@ void add_nvvm(NamedFiles& links, const Parts& parts) {
 /// The other places where builds and the loader's configuration expect the same files.
 void add_aliases(NamedFiles& links, const Toolkit& toolkit) {
   links["lib"] = "lib64";
-  for (const std::string_view target :
-       k_targets) { // nvcc uses only targets/T if that exists, so it must be whole
+  // nvcc uses only targets/T if that exists, so it must be whole.
+  for (const std::string_view target : k_targets) {
     for (const char* name : {"bin", "include", "lib", "nvvm"}) {
       links[fmt::format("targets/{}/{}", target, name)] = Path{"../.."} / name;
     }

@@ -23,8 +23,8 @@ struct Entry {
 std::vector<Entry> cuda_libraries_in(const Path& folder) {
   std::vector<Entry> entries;
   for (const std::string& name : list_names(folder, "lib")) {
-    const bool is_library =
-        name.ends_with(".so") || !version_in_name(name).empty(); // and not libcudnn.so.8.bak
+    // A name such as libcudnn.so.8.bak does not count.
+    const bool is_library = name.ends_with(".so") || !version_in_name(name).empty();
     if (is_library && (is_cuda_library(name) || library_stem(name) == "libcuda")) {
       const auto elf = ElfFile::open(folder / name);
       entries.push_back(
@@ -101,8 +101,8 @@ void check_names(const Picture& picture, const Path& folder, Findings& findings)
       broken.add(fmt::format("{} leads to {}, which does not exist", entry.path.string(),
                              read_link(entry.path).value_or(Path{}).string()),
                  file != nullptr ? link_command(*file, entry.path) : "rm " + shell_word(entry.path.native()));
-    } else if (entry.elf ? entry.elf->is_truncated()
-                         : !entry.name.ends_with(".so")) { // a bare .so may be a linker script
+      // A bare .so may be a linker script.
+    } else if (entry.elf ? entry.elf->is_truncated() : !entry.name.ends_with(".so")) {
       findings.push_back({"library-damaged",
                           Severity::error,
                           entry.path.string() + " is not a whole library",
@@ -158,8 +158,8 @@ std::string select_one_command(const Picture& picture, const Path& library, cons
 
 void check_headers(const Picture& picture, const Path& folder, Findings& findings) {
   const Path parent = folder.parent_path();
-  const Path include =
-      (parent.filename() == "lib" ? parent.parent_path() : parent) / "include"; // past a multiarch folder
+  // Past a multiarch folder.
+  const Path include = (parent.filename() == "lib" ? parent.parent_path() : parent) / "include";
   const Path header = include / "cudnn.h";
   const Strings libraries = list_names(folder, "libcudnn.so.");
   if (is_present(header) && !real_path(header)) {
@@ -212,8 +212,7 @@ Paths folders_in_use(const Picture& picture) {
   Paths folders;
   for (const Subject& subject : picture.subjects) {
     for (const Library& library : subject.loader.libraries()) {
-      if (const std::string name = library.place.path.filename();
-          is_cuda_library(name) || is_driver_library(name)) {
+      if (const std::string name = library.place.path.filename(); is_nvidia_library(name)) {
         folders.push_back(library.place.path.parent_path());
       }
     }

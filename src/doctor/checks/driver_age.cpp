@@ -2,6 +2,7 @@
 #include "compat/toolkits.hpp"
 #include "doctor/checks.hpp"
 #include "doctor/libraries.hpp"
+#include "model/names.hpp"
 
 #include <fmt/format.h>
 

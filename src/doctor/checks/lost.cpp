@@ -2,6 +2,7 @@
 #include "doctor/checks.hpp"
 #include "doctor/libraries.hpp"
 #include "layout/owner.hpp"
+#include "model/names.hpp"
 #include "verify/plan.hpp"
 
 #include <fmt/format.h>
@@ -89,8 +90,8 @@ void check_toolkit_libraries(const Picture& picture, Findings& findings) {
   }
   Finding finding{
       .id = "toolkit-unreachable",
-      .severity =
-          Severity::note, // nvcc links the runtime statically, and CMake and wheels write search paths
+      // nvcc links the runtime statically, and CMake and wheels write search paths.
+      .severity = Severity::note,
       .summary = fmt::format(
           "the loader does not search {}, so only programs with a search path of their own find CUDA {}",
           folders.front().string(), picture.toolkit->version.text()),

@@ -41,7 +41,7 @@ Strings lost_settings(const Picture& picture) {
 }
 
 bool is_nvidias(const Path& file) {
-  return is_cuda_library(file.filename().native()) || is_driver_library(file.filename().native());
+  return is_nvidia_library(file.filename().native());
 }
 
 } // namespace

@@ -15,8 +15,8 @@ constexpr std::array k_lists{"PATH", "LD_LIBRARY_PATH", "LIBRARY_PATH", "CPATH"}
 /// What is wrong with the spelling of one path; empty if nothing is.
 std::string_view misspelling(std::string_view variable, const std::string& entry) {
   std::string text = entry;
-  for (const char* token :
-       {"$ORIGIN", "${ORIGIN}", "$LIB/", "${LIB}", "$PLATFORM", "${PLATFORM}"}) { // the loader expands these
+  // The loader expands these.
+  for (const char* token : {"$ORIGIN", "${ORIGIN}", "$LIB/", "${LIB}", "$PLATFORM", "${PLATFORM}"}) {
     text = variable == "LD_LIBRARY_PATH" ? replace_all(text + "/", token, "") : text;
   }
   if (is_present(entry)) {
@@ -110,8 +110,8 @@ void check_list(const Picture& picture, std::string_view variable, Findings& fin
                                entry, export_command(variable, join(mended, ":"))));
     } else if (is_ours && !contains_text(entry, "$") && !is_folder(picture.host.folder / entry) &&
                !contains_text(entry, "/usr/local/nvidia/")) {
-      missing.push_back(
-          entry); // but NVIDIA's images name folders below /usr/local/nvidia that only some hosts mount
+      // NVIDIA's images name folders below /usr/local/nvidia that only some hosts mount.
+      missing.push_back(entry);
     }
   }
   if (!missing.empty()) {
