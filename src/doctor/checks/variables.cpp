@@ -110,7 +110,7 @@ void check_list(const Picture& picture, std::string_view variable, Findings& fin
                                entry, export_command(variable, join(mended, ":"))));
     } else if (is_ours && !contains_text(entry, "$") && !is_folder(picture.host.folder / entry) &&
                !contains_text(entry, "/usr/local/nvidia/")) {
-      // NVIDIA's images name folders below /usr/local/nvidia that only some hosts mount.
+      // Left out: NVIDIA's images name folders below /usr/local/nvidia that only some hosts mount.
       missing.push_back(entry);
     }
   }
