@@ -1,7 +1,9 @@
 # shellcheck shell=bash
 # shellcheck disable=SC2128 # an array's name alone is its first element, and is quicker
+# shellcheck disable=SC2015,SC2016 # any failed test is to run what follows ||; quoted code is evaluated later
 # cudaenv's hook for bash 4.2 and later. It looks for a change with builtins, and runs the binary only after one.
-# Its state is in arrays, which not even `set -a` exports. docs/architecture.md describes the protocol.
+# Its state is in arrays, which not even `set -a` exports. Locals start with __, since a script may make a name readonly.
+# docs/architecture.md describes the protocol.
 
 # Aliases would be expanded into the functions below as they are read.
 __cudaenv_options=("$BASHOPTS")
@@ -9,80 +11,82 @@ __cudaenv_options=("$BASHOPTS")
 
 __cudaenv_bin=('@BINARY@')
 __cudaenv_with_prompt=('@WITH_PROMPT@')
-__cudaenv_key=('') __cudaenv_walked=('') __cudaenv_unrolled=('')
+__cudaenv_key=('') __cudaenv_walked=(-) __cudaenv_unrolled=(-)
 
 # The binary sets these, and defines __cudaenv_holds.
 __cudaenv_base=('') __cudaenv_venv=(.venv) __cudaenv_pin=('') __cudaenv_text=('') __cudaenv_due=('')
 
-# Sets `key` from a pin's text and the variables.
+# Sets `__key` from a pin's text and the variables.
 __cudaenv_make_key() {
-  key=$1%@SAFE_VARIABLES@
+  __key=$1%@SAFE_VARIABLES@
 }
 
 # Evaluates what the binary printed, and notes the key that it holds for.
 __cudaenv_apply() {
-  local key
+  local __key
   builtin eval "$1" || return
   __cudaenv_make_key "$__cudaenv_text"
-  __cudaenv_key[0]=$key __cudaenv_walked[0]='' __cudaenv_unrolled[0]=''
+  __cudaenv_key[0]=$__key __cudaenv_walked[0]=- __cudaenv_unrolled[0]=-
 }
 
 # A binary that fails is taken to have seen nothing, and is left alone until a variable or the folder changes.
 __cudaenv_switch() {
-  local script
+  local __script
   [[ $- == *i* && $BASH_SUBSHELL == 0 ]] || set -- quiet
-  script=$("$__cudaenv_bin" hook bash "$1") && __cudaenv_apply "$script" && return
+  __script=$("$__cudaenv_bin" hook bash "$1") && __cudaenv_apply "$__script" && return
   __cudaenv_base=("${PWD%/}") __cudaenv_pin=('') __cudaenv_text=('') __cudaenv_due=('')
   __cudaenv_apply '__cudaenv_holds() { :; }'
 }
 
 # Whether this folder is within the base, with no pin or virtual environment on the way up to it.
 __cudaenv_walk() {
-  local up=${PWD%/}
-  until [[ -e $up/.cudaversion || -e $up/.cuda-version || -d $up/$__cudaenv_venv || ! $up ]]; do
-    up=${up%/*}
+  local __up=${PWD%/}
+  # Removing a prefix minds case even under nocasematch.
+  [[ $PWD/ == "$__cudaenv_base"/* && (${PWD#"$__cudaenv_base"} != "$PWD" || ! $__cudaenv_base) ]] || return
+  until [[ -e $__up/.cudaversion || -e $__up/.cuda-version || -d $__up/$__cudaenv_venv || ! $__up ]]; do
+    __up=${__up%/*}
   done
-  [[ $PWD/ == "$__cudaenv_base"/* && ${#up} -le ${#__cudaenv_base} ]] || return
+  [[ ${#__up} -le ${#__cudaenv_base} ]] || return
   [[ $PWD != "$__cudaenv_walked" ]] || __cudaenv_unroll
   __cudaenv_walked[0]=$PWD
 }
 
 # For a folder that the shell stays in, writes the walk out as one test of short paths, which takes half the time.
 __cudaenv_unroll() {
-  local up=${PWD%/} dots=./ tests='. -ef $PWD'
-  until [[ $up == "$__cudaenv_base" || ! $up ]]; do
-    [[ ! -L $up ]] || return 0 # ".." would lead elsewhere
-    tests+=" && ! (-e '$dots.cudaversion' || -e '$dots.cuda-version' || -d '$dots'\$__cudaenv_venv)"
-    up=${up%/*} dots=${dots#./}../
+  local __up=${PWD%/} __dots=./ __tests='. -ef $__cudaenv_unrolled'
+  until [[ $__up == "$__cudaenv_base" || ! $__up ]]; do
+    [[ ! -L $__up ]] || return 0 # ".." would lead elsewhere
+    __tests+=" && ! (-e '$__dots.cudaversion' || -e '$__dots.cuda-version' || -d '$__dots'\$__cudaenv_venv)"
+    __up=${__up%/*} __dots=${__dots#./}../
   done
-  builtin eval "function __cudaenv_clear { [[ $tests ]]; }"
+  builtin eval "function __cudaenv_clear { [[ $__tests ]]; }"
   __cudaenv_unrolled[0]=$PWD
 }
 
 # The argument is the occasion; without one it is a prompt. It returns the status that it found.
 __cudaenv_check() {
-  local code=$? REPLY=''
+  local __code=$? REPLY=''
   # -n bounds the read on any regular file; -N would go on through NUL bytes.
   [[ ! -f $__cudaenv_pin || ! -r $__cudaenv_pin ]] || ! builtin read -rd '' -n65537 <"$__cudaenv_pin"
   { [[ $PWD == "$__cudaenv_unrolled" ]] && __cudaenv_clear || __cudaenv_walk; } && __cudaenv_holds &&
     { [[ ! -o nounset && ! $__cudaenv_due && $REPLY%@VARIABLES@ == "$__cudaenv_key" ]] || __cudaenv_same_key "$@"; } ||
     __cudaenv_switch "${1-prompt}"
-  return "$code"
+  return "$__code"
 }
 
 # The slower comparison, which passes `set -u`.
 __cudaenv_same_key() {
-  local key
+  local __key
   __cudaenv_make_key "$REPLY"
-  [ "$key" = "$__cudaenv_key" ] && [[ ! $__cudaenv_due || ${1-} ]]
+  [ "$__key" = "$__cudaenv_key" ] && [[ ! $__cudaenv_due || ${1-} ]]
 }
 
-# shellcheck disable=SC2016 # bash expands it when it draws the prompt, so the segment comes and goes by itself
+# bash expands the segment when it draws the prompt, so it comes and goes by itself.
 __cudaenv_check_and_show() {
-  local code=$?
+  local __code=$?
   __cudaenv_check || :
   [[ ${PS1-} == *CUDAENV_PROMPT* ]] || ! builtin shopt -q promptvars || PS1='${CUDAENV_PROMPT:+($CUDAENV_PROMPT) }'${PS1-}
-  return "$code"
+  return "$__code"
 }
 
 # A prompt checked the old folder and those above it a moment ago, and will again. So a step to one of them, or to a
@@ -98,45 +102,51 @@ __cudaenv_moved() {
 
 # bash has no hook for a change of folder. A function that is not ours is kept under a fresh name, and called.
 __cudaenv_wrap() {
-  local inner="builtin $1" definition number=1
+  local __inner="builtin $1" __definition __number=1
   if builtin declare -F "$1" >/dev/null; then
-    definition=$(builtin declare -f "$1")
-    [[ $definition != *__cudaenv_moved* ]] || return 0
-    while builtin declare -F "__cudaenv_$1_$number" >/dev/null; do number=$((number + 1)); done
-    inner=__cudaenv_$1_$number
-    builtin eval "$inner${definition#"$1"}"
+    __definition=$(builtin declare -f "$1")
+    [[ $__definition != *__cudaenv_moved* ]] || return 0
+    while builtin declare -F "__cudaenv_$1_$__number" >/dev/null; do __number=$((__number + 1)); done
+    __inner=__cudaenv_$1_$__number
+    builtin eval "$__inner${__definition#"$1"}"
   fi
-  builtin eval "function $1 { $inner \"\$@\" && __cudaenv_moved; }"
+  builtin eval "function $1 { $__inner \"\$@\" && __cudaenv_moved; }"
   builtin export -fn "${1?}"
 }
 __cudaenv_wrap cd
 __cudaenv_wrap pushd
 __cudaenv_wrap popd
 
+# A variable that differs here may be set for this one command, and a switch would make it last. So then only the
+# commands that choose a toolkit take effect before the prompt.
 cudaenv() {
-  local script code=0 occasion=change
-  case ${1-} in
-  use | shell)
-    script=$(__CUDAENV_SHELL=bash "$__cudaenv_bin" "$@") && __cudaenv_apply "$script"
+  local __script __key __code=0
+  if [[ ${1-} == use || ${1-} == shell ]]; then
+    __script=$(__CUDAENV_SHELL=bash "$__cudaenv_bin" "$@") && __cudaenv_apply "$__script"
     return
-    ;;
-  local | global | verify) occasion=checked ;;
-  esac
-  "$__cudaenv_bin" "$@" || code=$?
-  __cudaenv_check "$occasion" || :
-  return "$code"
+  fi
+  "$__cudaenv_bin" "$@" || __code=$?
+  __cudaenv_make_key "$__cudaenv_text"
+  if [[ ${1-} == local || ${1-} == global || $__key == "$__cudaenv_key" ]]; then
+    case ${1-} in
+    local | global | verify) __cudaenv_check checked || : ;;
+    *) __cudaenv_check change || : ;;
+    esac
+  fi
+  return "$__code"
 }
 
 # Last, so that it sees what direnv and others did. It is named through a variable, which expands to nothing in a
-# shell that inherits an exported PROMPT_COMMAND without the hook. A line feed is safe after ";" and after a comment.
-__cudaenv_at_prompt=("__cudaenv_check${__cudaenv_with_prompt[0]:+_and_show}")
-# shellcheck disable=SC2016,SC2178,SC2179 # PROMPT_COMMAND is a string, or from bash 5.1 an array
+# shell that inherits an exported PROMPT_COMMAND without the hook. "&& :" hides the status that it passes on from
+# `set -e` and ERR traps. A line feed is safe after ";" and after a comment.
+__cudaenv_at_prompt=("__cudaenv_check${__cudaenv_with_prompt:+_and_show}" '${__cudaenv_at_prompt+"$__cudaenv_at_prompt"} && :')
+# shellcheck disable=SC2178,SC2179 # PROMPT_COMMAND is a string, or from bash 5.1 an array
 if [[ ${PROMPT_COMMAND[*]-}${STARSHIP_PROMPT_COMMAND-} == *__cudaenv_at_prompt* ]]; then
   :
 elif [[ ${PROMPT_COMMAND[1]+set} ]] && ((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1] >= 501)); then
-  PROMPT_COMMAND+=('${__cudaenv_at_prompt-}')
+  PROMPT_COMMAND+=("${__cudaenv_at_prompt[1]}")
 else
-  PROMPT_COMMAND+=${PROMPT_COMMAND:+$'\n'}'${__cudaenv_at_prompt-}'
+  PROMPT_COMMAND+=${PROMPT_COMMAND:+$'\n'}${__cudaenv_at_prompt[1]}
 fi
 
 # @COMPLETIONS@

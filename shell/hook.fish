@@ -27,7 +27,7 @@ function __cudaenv_apply
     set -l text $__cudaenv_seen[4]
     # The check's `read` drops what the locale cannot decode, so the binary's copy of the text must lose it too.
     string match -qr '[^ -~\s]' -- $text; and printf %s $text | read -z -n 65537 text
-    set -g __cudaenv_key "$text%@VARIABLES@"
+    set -g __cudaenv_key "$text" "@VARIABLES@"
     return $codes[2]
 end
 
@@ -38,14 +38,14 @@ function __cudaenv_switch --argument-names occasion
     set -g __cudaenv_tests 1
     set -g __cudaenv_seen $PWD .venv '' '' ''
     set -g __cudaenv_below $PWD
-    set -g __cudaenv_key "%@VARIABLES@"
+    set -g __cudaenv_key '' "@VARIABLES@"
 end
 
 function __cudaenv_check --argument-names occasion
     if test $__cudaenv_below[1] = $PWD; or __cudaenv_follow
         set -l text
         test -f $__cudaenv_seen[3] -a -r $__cudaenv_seen[3]; and read -z -n 65537 text <$__cudaenv_seen[3]
-        test "$text%@VARIABLES@" = $__cudaenv_key -a $__cudaenv_seen[5]$occasion != 1prompt -a $__cudaenv_tests
+        test "$text @VARIABLES@" = "$__cudaenv_key" -a $__cudaenv_seen[5]$occasion != 1prompt -a $__cudaenv_tests
         and not path filter -q -- '' $__cudaenv_below[2..]{.cudaversion,.cuda-version,$__cudaenv_seen[2]/}
         and return 0
     end
@@ -85,12 +85,15 @@ function __cudaenv_moved --on-variable PWD
     end
 end
 
+# A variable that differs here may be set for this one command, and a switch would make it last. So then only the
+# commands that choose a toolkit take effect before the prompt.
 function cudaenv
     if contains -- "$argv[1]" use shell
         __cudaenv_apply $argv
     else
         $__cudaenv_bin $argv
         set -l code $status
+        contains -- "$argv[1]" local global; or test "@VARIABLES@" = $__cudaenv_key[2]; or return $code
         if contains -- "$argv[1]" local global verify
             __cudaenv_check checked
         else

@@ -5,14 +5,14 @@
 zmodload -F zsh/system b:sysread
 typeset -ga __cudaenv_bin __cudaenv_with_prompt __cudaenv_key __cudaenv_walked __cudaenv_unrolled
 __cudaenv_bin=('@BINARY@')
-__cudaenv_with_prompt=('@WITH_PROMPT@')
+__cudaenv_with_prompt=(${__cudaenv_with_prompt:-'@WITH_PROMPT@'}) # a segment from an earlier load must not freeze
 
 # The binary sets these, and defines __cudaenv_holds.
 typeset -ga __cudaenv_base __cudaenv_venv __cudaenv_pin __cudaenv_text __cudaenv_due
 
 # Evaluates what the binary printed, and notes the key that it holds for.
 __cudaenv_apply() {
-  eval $1 && __cudaenv_key=("@VARIABLES@") __cudaenv_walked=() __cudaenv_unrolled=()
+  eval $1 && __cudaenv_key=("@VARIABLES@") __cudaenv_walked=(-) __cudaenv_unrolled=(-)
 }
 
 # A binary that fails is taken to have seen nothing, and is left alone until a variable or the folder changes.
@@ -27,8 +27,9 @@ __cudaenv_switch() {
 # Whether this folder is within the base, with no pin or virtual environment on the way up to it, and all else holds.
 __cudaenv_walk() {
   local up=${PWD%/}
+  [[ $PWD/ == $__cudaenv_base/* ]] || return
   until [[ -e $up/.cudaversion || -e $up/.cuda-version || -d $up/$__cudaenv_venv || ! $up ]] { up=${up%/*} }
-  [[ $PWD/ == $__cudaenv_base/* && $#up -le $#__cudaenv_base[1] ]] && __cudaenv_holds || return
+  [[ $#up -le $#__cudaenv_base[1] ]] && __cudaenv_holds || return
   [[ $PWD != $__cudaenv_walked ]] || __cudaenv_unroll
   __cudaenv_walked=($PWD)
 }
@@ -71,12 +72,15 @@ __cudaenv_moved() {
   fi
 }
 
+# A variable that differs here may be set for this one command, and a switch would make it last. So then only the
+# commands that choose a toolkit take effect before the prompt.
 cudaenv() {
   local script code=0
   if [[ $1 == (use|shell) ]]; then
     script=$(__CUDAENV_SHELL=zsh $__cudaenv_bin "$@") && __cudaenv_apply $script
   else
     $__cudaenv_bin "$@" || code=$?
+    [[ $1 == (local|global) || @VARIABLES@ == $__cudaenv_key ]] || return $code
     if [[ $1 == (local|global|verify) ]]; then __cudaenv_check checked; else __cudaenv_check change; fi
     return $code
   fi

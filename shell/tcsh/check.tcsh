@@ -41,8 +41,8 @@ if (x$__cudaenv_now:q != x$__cudaenv_key:q || "$__cudaenv_due$1" == 1prompt) the
   set __cudaenv_key = "$__cudaenv_seen:q $__cudaenv_state:q"
 endif
 
-if ($__cudaenv_with_prompt && $?prompt) then
+if ($?prompt) then
   set __cudaenv_segment = ''
   if ($?CUDAENV_PROMPT) eval 'set __cudaenv_segment = "($CUDAENV_PROMPT) "'
-  if (x$prompt:q !~ *__cudaenv_segment*) set prompt = '%$__cudaenv_segment%{%}'$prompt:q
+  if ($__cudaenv_with_prompt && x$prompt:q !~ *__cudaenv_segment*) set prompt = '%$__cudaenv_segment%{%}'$prompt:q
 endif

@@ -1,7 +1,7 @@
 #include "hook/watch.hpp"
 
 #include "registry/store.hpp"
-#include "select/pin.hpp"
+#include "select/request.hpp"
 #include "util/error.hpp"
 
 #include <fmt/format.h>
@@ -24,6 +24,13 @@ Watch::Watch(const Host& host) {
     m_paths.clear();
   }
   add_place(host);
+  if (m_venv.starts_with('/')) {
+    add(m_venv + '/');
+  }
+  // After a rename the shell's spelling leads nowhere, and the pin in force is found from the real folder.
+  if (const auto pin = m_folder != host.folder.native() ? find_pin(host) : std::nullopt) {
+    add(m_pin = *pin);
+  }
   m_text = read_head(m_pin, k_pin_limit + 1);
   m_text.resize(std::min(m_text.find('\0'), m_text.size())); // as far as a shell reads
 }

@@ -125,6 +125,37 @@ linger() {
   in_every_shell scenario
 }
 
+@test "a project that was renamed under the shell, and an environment kept elsewhere, are still watched" {
+  scenario() {
+    add_hook --prompt
+    open_terminal
+    enter 'cd a/sub/deep'
+    mv a renamed
+    linger
+    echo 12.4 >renamed/.cudaversion
+    enter ''
+    assert_output_has '(cuda:12.4) ready>'
+    enter "$(assignment UV_PROJECT_ENVIRONMENT "$T/elsewhere")"
+    mkdir -p "$T/elsewhere/lib/python3.12/site-packages/nvidia/cu12/lib"
+    enter ''
+    assert_output_has "$T/elsewhere has its own NVIDIA wheels"
+  }
+  in_shells 'bash zsh fish' scenario
+}
+
+@test "a PWD that was overwritten or unset does no harm" {
+  scenario() {
+    add_hook --prompt
+    open_terminal
+    enter 'cd a/sub'
+    for line in PWD=word 'unset PWD' ''; do
+      enter "$line"
+      assert_equal "$output" '(cuda:11.2) ready>'
+    done
+  }
+  in_shells 'bash zsh' scenario
+}
+
 @test "a cd of one step finds a nested pin, and leaves it, within the line" {
   scenario() {
     mkdir a/sub/next

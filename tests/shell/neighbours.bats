@@ -94,6 +94,39 @@ direnv_scenario() {
   in_shells 'bash zsh' scenario
 }
 
+@test "bash: the prompt trips neither set -e nor an ERR trap, and minds no readonly name or nocasematch" {
+  scenario() {
+    local option
+    mkdir A
+    echo 13.0 >A/.cudaversion
+    for option in '' --prompt; do
+      rm -f "$(startup_file)"
+      add_to_startup 'readonly up=1 key=2 code=3 script=4' 'shopt -s nocasematch' 'IFS=_'
+      add_hook ${option:+"$option"}
+      open_terminal
+      enter "trap 'echo trapped' ERR; set -e; false && true"
+      assert_equal "$output" 'ready>'
+      enter 'cd a' && enter '' && enter ''
+      enter 'cd ../A && nvcc'
+      assert_output_has 'release 13.0'
+      close_terminal
+    done
+  }
+  in_shells bash scenario
+}
+
+@test "the prompt's segment goes on following when the hook is loaded again without it" {
+  scenario() {
+    add_hook --prompt
+    open_terminal
+    enter 'cd a'
+    enter "$(load_tool "cudaenv init $TEST_SHELL")"
+    enter 'cd ../b'
+    assert_output_has '(cuda:12.4) ready>'
+  }
+  in_every_shell scenario
+}
+
 @test "bash: the user's own cd is kept, also when it wraps ours and the hook is loaded again" {
   scenario() {
     add_to_startup 'cd() { echo first; builtin cd "$@"; }'

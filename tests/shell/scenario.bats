@@ -64,6 +64,24 @@ teardown() {
   in_every_shell scenario
 }
 
+@test "a variable that is set for one cudaenv command leaves nothing behind" {
+  scenario() {
+    add_hook
+    open_terminal
+    local before
+    before=$(terminal_environment)
+    enter 'cd a'
+    enter 'CUDAENV_VERSION=12.4 cudaenv exec true; nvcc'
+    assert_equal "$output" $'Cuda compilation tools, release 11.2, V11.2.152\nready>'
+    enter 'LD_LIBRARY_PATH=/x CUDA_HOME=/y PATH=/usr/bin cudaenv list'
+    enter "$(assignment CPATH /z); cudaenv local 12.4 && nvcc"
+    assert_output_has 'release 12.4'
+    enter 'cd ..'
+    assert_equal "$(terminal_environment | grep -v ^CPATH=)" "$before"
+  }
+  in_shells 'bash zsh fish' scenario
+}
+
 @test "edits made elsewhere arrive at the next prompt" {
   scenario() {
     add_hook --prompt
