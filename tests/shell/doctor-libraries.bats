@@ -19,7 +19,6 @@ setup() {
   library "$SITE/onnxruntime/capi/libonnxruntime_providers_cuda.so" '' "$(needing libcublasLt.so.11)"
   examine
   finds library-missing error "ONNX Runtime 1.16.3 -> libonnxruntime_providers_cuda.so -> libcublasLt.so.11: not installed" \
-    "... -> libcu" \
     "sees libcublasLt.so.12" "fix: cudaenv install 11.8 && cudaenv use 11.8"
   full_toolkit "$L/cuda-11.8" 11.8.89
   examine
@@ -35,6 +34,9 @@ setup() {
   make_tensorflow 2.4.0 "build_info = {'cuda_version': '11.0', 'cudnn_version': '8', 'is_cuda_build': True}"
   examine
   finds library-missing error "TensorFlow 2.4.0 cannot load libcusolver.so.10"$'\n' "fix: cudaenv install 11.0"
+  rm "$L/cuda-11.2/lib64/libcufft.so"*
+  examine
+  finds library-missing error "-> libcufft.so.10: not installed" $'\n... -> libcusolver.so.10: not installed'
 }
 
 @test "TensorFlow 2.2 needs libcudnn.so.7, and 8 is installed" {
