@@ -126,7 +126,7 @@ private:
 Pin parse_pin(std::string_view text, const std::string& origin) {
   if (const std::size_t at = text.find('\0'); at != std::string_view::npos) {
     const auto line = std::ranges::count(text.substr(0, at), '\n') + 1;
-    throw Error{fmt::format("{}:{}: it has NUL bytes. Is it UTF-16?", origin, line),
+    throw Error{fmt::format("{}:{}: it has NUL bytes, as UTF-16 does", origin, line),
                 Hint{"save it as UTF-8"}};
   }
   Reader reader{origin};

@@ -95,10 +95,14 @@ with_tool_either_side() {
   in_shells 'bash zsh fish' scenario
 }
 
-@test "the oldest bash that conda-forge has passes the scenario" {
-  mkdir "$BATS_TEST_TMPDIR/old"
-  ln -s "$(real_conda bash-4 bash=4)/bin/bash" "$BATS_TEST_TMPDIR/old"
-  SHELLS=bash CUDAENV_TEST_SHELL_FOLDER=$BATS_TEST_TMPDIR/old bats "$REPO"/tests/shell/{scenario,neighbours}.bats
+@test "older and newer shells pass the scenarios" {
+  local release shell folder
+  for release in bash=4 zsh=5.6 fish=3.5 fish=4; do
+    shell=${release%=*} folder=$BATS_TEST_TMPDIR/$release
+    mkdir "$folder"
+    ln -s "$(real_conda "${release/=/-}" "$release")/bin/$shell" "$folder"
+    SHELLS=$shell CUDAENV_TEST_SHELL_FOLDER=$folder bats "$REPO"/tests/shell/{scenario,neighbours,idle}.bats
+  done
 }
 
 @test "the tmux recipe shows the pane's selection in the status line" {

@@ -15,7 +15,7 @@ teardown() {
 }
 
 open_traced_terminal() {
-  printf '#!/bin/sh\nexec strace -f -qq -o %s -e trace=execve,clone,clone3,fork,vfork %s "$@"\n' "$T/trace" "$TEST_SHELL" >"$T/traced"
+  printf '#!/bin/sh\nexec strace -f -qq -o %s -e trace=execve,clone,clone3,fork,vfork %s "$@"\n' "$T/trace" "$(shell_program)" >"$T/traced"
   chmod +x "$T/traced"
   TEST_SHELL=$T/traced open_terminal
 }
@@ -62,7 +62,7 @@ linger() {
     add_hook
     open_traced_terminal
     enter 'cd a'
-    for text in '\xef\xbb\xbf 11.2 \r\n\r\n' '11.2 # caf\xe9\n' '11.2 # \xc3\xa9\xe4\xb8' "11.2 # it's \\\\ \x01\x7f \$x * %%" \
+    for text in '\xef\xbb\xbf 11.2 \r\n\r\n' '11.2 # caf\xe9\n' '11.2 # \xc3\xa9\xe4\xb8\n' "11.2 # it's \\\\ \x01\x7f \$x * %%" \
       '\xff\xfe1\x001\x00' ''; do
       # shellcheck disable=SC2059 # the escapes are the point
       printf "$text" >a/.cudaversion

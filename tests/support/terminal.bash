@@ -49,7 +49,7 @@ add_to_startup() {
   local file
   file=$(startup_file)
   if [[ ! -e $file ]]; then
-    mkdir -p "${file%/*}" "$HOME/.local/share/fish/generated_completions" # or fish would read every man page
+    mkdir -p "${file%/*}" "$HOME"/{.local/share,.cache}/fish/generated_completions # or fish would read every man page
     case $TEST_SHELL in
     bash) echo "PS1='ready> '" ;;
     zsh) echo "PS1='ready> '; unsetopt prompt_sp" && echo 'skip_global_compinit=1' >"$HOME/.zshenv" ;;
@@ -65,8 +65,12 @@ add_hook() {
   cudaenv init "$TEST_SHELL" --install "$@" 2>/dev/null
 }
 
+shell_program() {
+  PATH=${CUDAENV_TEST_SHELL_FOLDER:-/usr/bin}:$PATH command -v "$TEST_SHELL"
+}
+
 open_terminal() {
-  SHELL=/bin/sh terminal new-session -d -x 400 -y 200 -c "$PWD" "exec $(PATH=${CUDAENV_TEST_SHELL_FOLDER:-/usr/bin}:$PATH command -v "$TEST_SHELL") -i"
+  SHELL=/bin/sh terminal new-session -d -x 400 -y 200 -c "$PWD" "exec $(shell_program) -i"
   wait_for_prompt
 }
 
