@@ -71,7 +71,7 @@ TEST(Pin, GivesFileLineAndCause) {
            {"11.2\nenv CUDAARCHS=80;rm x\n", "pin:2: '80;rm x' is not a plain value"},
            {"11.2\nenv CUDA_VISIBLE_DEVICES=$(x)\n", "is not a plain value"},
            {"11.2\nenv NCCL_DEBUG=/etc/passwd\n", "is not a plain value"},
-           {"\377\3761\0001\000"s, "pin:1: it has NUL bytes. Is it UTF-16?"},
+           {"\377\3761\0001\000"s, "pin:1: it has NUL bytes, as UTF-16 does"},
            {"\033]0;x\a\n", "'\\x1b]0;x\\x07' is not"}}) {
     EXPECT_THAT(error_of(text), HasSubstr(cause));
   }
