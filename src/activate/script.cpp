@@ -14,7 +14,8 @@ std::vector<Assignment> assignments(const Environment& before, const Environment
   for (const std::string& name : names) {
     changes.emplace_back(name, after.find(name));
   }
-  std::ranges::stable_partition(changes, [](const Assignment& change) { return change.second.has_value(); });
+  std::stable_partition(changes.begin(), changes.end(),
+                        [](const Assignment& change) { return change.second.has_value(); });
   return changes;
 }
 

@@ -26,7 +26,7 @@ std::vector<Version> known_releases() {
 
 std::vector<Version> releases_with_build(std::string_view component, const Version& build) {
   std::vector<Version> versions;
-  const std::string text = build.text();
+  const std::string& text = build.text();
   for (const Table::Row& row : releases().rows()) {
     if (!build.empty() && row.mentions(text) && row[component] == text) {
       versions.push_back(row.version("release"));
