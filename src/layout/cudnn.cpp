@@ -48,6 +48,7 @@ void attach_header(Cudnn& cudnn) {
 std::vector<Cudnn> recognise_cudnns(const Path& root) {
   Paths folders{root / "lib64", root / "lib", root / "lib" / k_triplet, root};
   for (const std::string_view target : k_targets) {
+    // In NVIDIA's trees lib64 is a link to it, and every switch would list it twice.
     if (const Path folder = Path{"targets"} / target / "lib"; read_link(folders.front()) != folder) {
       folders.push_back(root / folder);
     }

@@ -165,15 +165,21 @@ std::optional<Path> read_link(const Path& path) {
   return link_target(path.native());
 }
 
+std::optional<std::string> end_of_links(std::string path) {
+  for (int depth = 0; depth < 40; ++depth) {
+    const auto target = link_target(path);
+    if (!target) {
+      return path;
+    }
+    path.erase(target->starts_with('/') ? 0 : path.rfind('/') + 1) += *target;
+  }
+  errno = ELOOP;
+  return std::nullopt;
+}
+
 std::optional<std::string> real_name(const Path& path) {
-  if (type_of(path) == 0) { // a loop of links too
-    return std::nullopt;
-  }
-  std::string name = path.native();
-  while (const auto target = link_target(name)) {
-    name.erase(target->starts_with('/') ? 0 : name.rfind('/') + 1) += *target;
-  }
-  return name.substr(name.rfind('/') + 1);
+  const auto end = type_of(path) != 0 ? end_of_links(path) : std::nullopt;
+  return end ? std::optional{end->substr(end->rfind('/') + 1)} : std::nullopt;
 }
 
 Path nearest_folder(Path path) {

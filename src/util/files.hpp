@@ -40,6 +40,9 @@ Paths glob_paths(const Path& folder, std::string_view pattern);
 std::optional<Path> real_path(const Path& path);
 std::optional<Path> read_link(const Path& path);
 
+/// Where a chain of links ends, whether or not a file is there yet. Nothing, with ELOOP, if it has no end.
+std::optional<std::string> end_of_links(std::string path);
+
 /// The last part of `real_path`, found without a look at each folder on the way.
 std::optional<std::string> real_name(const Path& path);
 

@@ -53,19 +53,6 @@ private:
   Path m_path;
 };
 
-/// Where a chain of links ends, whether or not a file is there yet.
-Path end_of_links(Path path) {
-  for (int depth = 0; depth < 40; ++depth) {
-    const auto target = read_link(path);
-    if (!target) {
-      return path;
-    }
-    path = path.parent_path() / *target;
-  }
-  errno = ELOOP;
-  throw file_error("write", path);
-}
-
 } // namespace
 
 void make_folders(const Path& folder) {
@@ -78,7 +65,11 @@ void make_folders(const Path& folder) {
 }
 
 void write_file(const Path& path, std::string_view text, Durability durability) {
-  const Path target = end_of_links(path);
+  const auto end = end_of_links(path);
+  if (!end) {
+    throw file_error("write", path);
+  }
+  const Path target = *end;
   const Sibling sibling{target};
   const Descriptor file{::open(sibling.path().c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666)};
   if (!file) {

@@ -2,17 +2,7 @@
 # What the hook does with builtins alone: it starts no process while nothing changes, and misses no change.
 # shellcheck disable=SC2016,SC2154,SC2317 # quoted lines are for the shell under test; `enter` sets output; scenarios run by name
 
-load ../support/sandbox
-load ../support/fakes
-load ../support/terminal
-
-prepare() {
-  make_projects
-}
-
-teardown() {
-  close_terminal
-}
+load ../support/scenarios
 
 open_traced_terminal() {
   printf '#!/bin/sh\nexec strace -f -qq -o %s -e trace=execve,clone,clone3,fork,vfork %s "$@"\n' "$T/trace" "$(shell_program)" >"$T/traced"

@@ -2,17 +2,7 @@
 # The hook beside users' own settings and other tools' hooks.
 # shellcheck disable=SC2016,SC2154,SC2317 # quoted lines are for the shell under test; `enter` sets output; scenarios run by name
 
-load ../support/sandbox
-load ../support/fakes
-load ../support/terminal
-
-prepare() {
-  make_projects
-}
-
-teardown() {
-  close_terminal
-}
+load ../support/scenarios
 
 direnv_scenario() {
   echo 'PATH_add tools' >a/.envrc

@@ -53,6 +53,11 @@ std::string link_command(const Entry& file, const Path& link) {
   return fmt::format("ln -sf {} {}", shell_word(file.name), shell_word(link.native()));
 }
 
+/// A bare .so may be a linker script, so it need not be an ELF file.
+bool is_broken(const Entry& entry) {
+  return entry.elf ? entry.elf->is_truncated() : !entry.name.ends_with(".so");
+}
+
 /// A real name carries the release, which is not the soname's number: libcudart.so.11.8.89 is
 /// libcudart.so.11.0.
 bool is_misnamed(const Entry& entry) {
@@ -101,8 +106,7 @@ void check_names(const Picture& picture, const Path& folder, Findings& findings)
       broken.add(fmt::format("{} leads to {}, which does not exist", entry.path.string(),
                              read_link(entry.path).value_or(Path{}).string()),
                  file != nullptr ? link_command(*file, entry.path) : "rm " + shell_word(entry.path.native()));
-      // A bare .so may be a linker script.
-    } else if (entry.elf ? entry.elf->is_truncated() : !entry.name.ends_with(".so")) {
+    } else if (is_broken(entry)) {
       findings.push_back({"library-damaged",
                           Severity::error,
                           entry.path.string() + " is not a whole library",
@@ -158,7 +162,7 @@ std::string select_one_command(const Picture& picture, const Path& library, cons
 
 void check_headers(const Picture& picture, const Path& folder, Findings& findings) {
   const Path parent = folder.parent_path();
-  // Past a multiarch folder.
+  // In lib/x86_64-linux-gnu, the root is one folder further up.
   const Path include = (parent.filename() == "lib" ? parent.parent_path() : parent) / "include";
   const Path header = include / "cudnn.h";
   const Strings libraries = list_names(folder, "libcudnn.so.");

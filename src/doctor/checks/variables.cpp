@@ -100,6 +100,8 @@ void check_list(const Picture& picture, std::string_view variable, Findings& fin
   for (const std::string& entry : entries) {
     // PATH is full of other software's leftovers, which are not ours to judge.
     const bool is_ours = looks_like_cuda(entry) || variable == "LD_LIBRARY_PATH";
+    // NVIDIA's images name folders there that only some hosts mount.
+    const bool may_be_absent = contains_text(entry, "/usr/local/nvidia/");
     if (const std::string_view flaw = misspelling(variable, entry);
         !flaw.empty() && (is_ours || contains_text(entry, "PATH"))) {
       Strings mended = entries;
@@ -109,8 +111,7 @@ void check_list(const Picture& picture, std::string_view variable, Findings& fin
                                fmt::format("the entry '{}' of {} has {}", entry, variable, flaw), variable,
                                entry, export_command(variable, join(mended, ":"))));
     } else if (is_ours && !contains_text(entry, "$") && !is_folder(picture.host.folder / entry) &&
-               !contains_text(entry, "/usr/local/nvidia/")) {
-      // Left out: NVIDIA's images name folders below /usr/local/nvidia that only some hosts mount.
+               !may_be_absent) {
       missing.push_back(entry);
     }
   }
