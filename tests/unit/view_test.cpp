@@ -1,0 +1,78 @@
+#include "view/contents.hpp"
+
+#include "machine.hpp"
+
+namespace cudaenv {
+namespace {
+
+using testing::HasSubstr;
+
+/// A place in the view, and the file that it links to; empty if the view lacks it.
+using Places = std::vector<std::pair<const char*, const char*>>;
+
+class ViewPlan : public Machine {
+protected:
+  ViewContents plan(std::string_view pin, const std::optional<Gcc>& gcc = {}) const {
+    return plan_view(select(pin), gcc);
+  }
+
+  void expect_links(std::string_view pin, const Places& places) const {
+    const ViewContents view = plan(pin);
+    for (const auto& [place, file] : places) {
+      const auto link = view.links.find(place);
+      EXPECT_EQ(link != view.links.end() ? link->second.lexically_relative(top).string() : "", file)
+          << place << " under " << pin;
+    }
+  }
+};
+
+TEST_F(ViewPlan, HoldsTheToolkitAndJustTheSelectedCudnn) {
+  put_toolkit("cuda", "11.2.152");
+  put_cudnn("cuda", "7.6.5", "11");
+  put_cudnn("dnn", "8.1.0", "11");
+  register_all();
+  expect_links("11.2\ncudnn 8", {{"bin/nvcc", "cuda/bin/nvcc"},
+                                 {"include/cuda_runtime.h", "cuda/include/cuda_runtime.h"},
+                                 {"lib64/libcudart.so", "cuda/lib64/libcudart.so"},
+                                 {"include/cudnn.h", "dnn/include/cudnn.h"},
+                                 {"lib64/libcudnn.so", "dnn/lib64/libcudnn.so.8.1.0"},
+                                 {"lib64/libcudnn.so.8", "dnn/lib64/libcudnn.so.8.1.0"},
+                                 {"lib64/libcudnn.so.7", ""}});
+  expect_links("11.2\ncudnn none", {{"include/cudnn.h", ""}, {"lib64/libcudnn.so", ""}});
+}
+
+TEST_F(ViewPlan, TakesOnlyCudasFilesFromASharedPrefixAndAddsLinkerNames) {
+  put("env/conda-meta/cudatoolkit-11.8.0-h0.json");
+  for (const char* name : {"libcudart.so.11.0", "libcublas.so.11", "libstdc++.so.6"}) {
+    put(Path{"env/lib"} / name);
+  }
+  put("env/include/zlib.h");
+  register_all();
+  expect_links("11.8", {{"lib64/libcublas.so.11", "env/lib/libcublas.so.11"},
+                        {"lib64/libcublas.so", "env/lib/libcublas.so.11"},
+                        {"lib64/libstdc++.so.6", ""},
+                        {"include/zlib.h", ""}});
+  EXPECT_THAT(plan("11.8").files.at("version.json"), HasSubstr("11.8.0"));
+}
+
+TEST_F(ViewPlan, WritesACudnnHeaderThatAnOlderCudnnOverwrote) {
+  put_toolkit("cuda", "11.2.152");
+  put_cudnn("cuda", "8.1.0", "11");
+  put_cudnn("cuda", "7.6.5", "11");
+  register_all();
+  EXPECT_THAT(plan("11.2\ncudnn 8").files.at("include/cudnn.h"), HasSubstr("#include \"cudnn_version.h\""));
+  expect_links("11.2\ncudnn 7",
+               {{"include/cudnn.h", "cuda/include/cudnn.h"}, {"include/cudnn_version.h", ""}});
+}
+
+TEST_F(ViewPlan, NamesAHostCompilerOnlyIfOneIsGiven) {
+  put_toolkit("cuda", "12.4.127");
+  register_all();
+  EXPECT_EQ(plan("12.4").files.at("bin/nvcc.profile"), "TOP = $(_HERE_)/..\n");
+  const ViewContents fitted = plan("12.4", Gcc{"/bin/gcc-12", "/bin/g++-12", 12});
+  EXPECT_EQ(fitted.links.at("host-compiler/g++"), "/bin/g++-12");
+  EXPECT_THAT(fitted.files.at("bin/nvcc.profile"), HasSubstr("host-compiler"));
+}
+
+} // namespace
+} // namespace cudaenv
