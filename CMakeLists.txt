@@ -42,7 +42,7 @@ function(sources_of result)
   set(${result} ${found} PARENT_SCOPE)
 endfunction()
 
-sources_of(core_sources util model compat layout host registry select view activate verify doctor)
+sources_of(core_sources util model catalog protocol layout host python registry select view activate verify doctor)
 add_library(core STATIC ${core_sources})
 target_include_directories(core PUBLIC src "${PROJECT_BINARY_DIR}/generated")
 target_link_libraries(core PUBLIC header_libraries Elf::Elf)
@@ -52,7 +52,7 @@ set_source_files_properties(src/util/fmt_library.cpp PROPERTIES SKIP_PRECOMPILE_
 # Most of a small file's compile time goes on the standard library's templates, so each of these folders is compiled
 # as one file. Tools that want a command for every file pass -DCUDAENV_UNITY=OFF.
 set_target_properties(core PROPERTIES UNITY_BUILD ${CUDAENV_UNITY} UNITY_BUILD_MODE GROUP)
-foreach(folder compat layout host select view activate verify)
+foreach(folder catalog layout host python select view activate verify)
   sources_of(folder_sources ${folder})
   set_source_files_properties(${folder_sources} PROPERTIES UNITY_GROUP ${folder})
 endforeach()
@@ -88,7 +88,7 @@ sources_of(probe_sources probe)
 add_program(cudaenv-probe libexec/cudaenv ${probe_sources})
 target_link_libraries(cudaenv-probe PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
 
-add_subdirectory(src/install)
+add_subdirectory(src/installer)
 
 # tcsh can run a loop only from a file, so its scripts are installed where the others are embedded.
 file(GLOB tcsh_scripts CONFIGURE_DEPENDS shell/tcsh/*)

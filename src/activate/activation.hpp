@@ -1,7 +1,7 @@
 #pragma once
 
 #include "activate/changes.hpp"
-#include "host/python.hpp"
+#include "python/environment.hpp"
 
 namespace cudaenv {
 

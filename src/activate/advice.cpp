@@ -8,14 +8,14 @@
 namespace cudaenv {
 
 Strings switch_warnings(const Host& host, const Activation& activation) {
-  const Version cuda = activation.selection.toolkit.version.first(2);
+  const Version cuda = activation.selection.toolkit.version.series();
   const Path& nvcc = activation.tree.nvcc;
   Strings warnings;
   if (const auto other = nvcc.empty() ? find_program("nvcc", activation.environment) : std::nullopt) {
     warnings.push_back(fmt::format("this CUDA {} has no compiler, so nvcc is another toolkit's: {}",
                                    cuda.text(), other->string()));
   }
-  for (const CmakeCache& cache : find_cmake_caches(host.folder)) {
+  for (const CmakeCache& cache : find_cmake_caches(host.cwd)) {
     // A view's nvcc is the toolkit's own file, but it finds other headers and libraries.
     if (nvcc.empty() || real_path(cache.nvcc.parent_path()) != real_path(nvcc.parent_path())) {
       warnings.push_back(fmt::format("{} still names {}; delete it, or configure with 'cmake --fresh'",

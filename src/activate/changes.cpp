@@ -85,10 +85,10 @@ Changes plan_changes(const Selection& selection, const Tree& tree, const Wheels&
   if (!tree.nvcc.empty()) {
     set_all(changes, {"CUDACXX"}, tree.nvcc);
   }
-  std::string prompt = "cuda:" + selection.toolkit.version.first(2).text();
+  std::string prompt = "cuda:" + selection.toolkit.version.series().text();
   if (const auto& cudnn = wheels.cudnn ? wheels.cudnn : selection.cudnn) {
     set_all(changes, {"CUDNN_HOME", "CUDNN_PATH", "CUDNN_ROOT"}, wheels.cudnn ? cudnn->root : tree.root);
-    prompt += "+cudnn" + cudnn->version.first(2).text();
+    prompt += "+cudnn" + cudnn->version.series().text();
   }
   changes.scalars.emplace_back(k_prompt_variable, prompt);
   return changes;

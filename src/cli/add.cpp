@@ -1,6 +1,6 @@
 #include "cli/commands.hpp"
-#include "cli/entries.hpp"
-#include "registry/enrol.hpp"
+#include "cli/common/entries.hpp"
+#include "registry/registration.hpp"
 
 namespace cudaenv {
 namespace {

@@ -33,7 +33,7 @@ void require_at_most_one(const Arguments& arguments, const Strings& names) {
   std::erase_if(given, [&](const std::string& name) { return !arguments.has(name); });
   if (given.size() > 1) {
     throw Error{fmt::format("{} do not go together", join(given, " and ")), Hint{"give one of them"},
-                Exit::usage};
+                ErrorKind::usage};
   }
 }
 

@@ -23,7 +23,7 @@ Strings values_for(const Parameter& parameter, const Store& store) {
   const auto add = [&](const auto& entry) {
     values.push_back(entry.name);
     if (offer != Offer::names) {
-      values.push_back(entry.version.first(2).text());
+      values.push_back(entry.version.series().text());
     }
   };
   const Registry registry = visible_registry(store);

@@ -1,7 +1,7 @@
 #include "activate/activation.hpp"
-#include "cli/choice.hpp"
 #include "cli/commands.hpp"
-#include "cli/entries.hpp"
+#include "cli/common/choice.hpp"
+#include "cli/common/entries.hpp"
 #include "select/resolve.hpp"
 #include "util/terminal.hpp"
 

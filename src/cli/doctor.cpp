@@ -29,14 +29,14 @@ Target target_of(const Arguments& arguments) {
     const std::int64_t pid = parse_number(*text).value_or(0);
     if (pid < 1 || pid > INT_MAX) {
       throw Error{fmt::format("'{}' is not a process number", *text), Hint{"look it up with 'ps ax'"},
-                  Exit::usage};
+                  ErrorKind::usage};
     }
     target.pid = static_cast<int>(pid);
   }
   return target;
 }
 
-void print_as_json(const Picture& picture, const Findings& findings) {
+void print_as_json(const SystemSnapshot& snapshot, const Findings& findings) {
   Json::Array list;
   for (const Finding& finding : findings) {
     list.emplace_back(Json::Object{{"id", finding.id},
@@ -45,7 +45,7 @@ void print_as_json(const Picture& picture, const Findings& findings) {
                                    {"evidence", finding.evidence},
                                    {"fix", finding.fix}});
   }
-  Json::Object members = overview_json(picture);
+  Json::Object members = overview_json(snapshot);
   members.emplace_back("findings", list);
   print_json(members);
 }
@@ -55,8 +55,8 @@ std::string counted(const Findings& findings, Severity severity) {
   return fmt::format("{} {}{}", count, label_of(severity).name, count == 1 ? "" : "s");
 }
 
-void print_report(const Picture& picture, const Findings& findings) {
-  print(format_table(overview_rows(picture)) + "\n");
+void print_report(const SystemSnapshot& snapshot, const Findings& findings) {
+  print(format_table(overview_rows(snapshot)) + "\n");
   for (const Finding& finding : findings) {
     const Label label = label_of(finding.severity);
     print_line(fmt::format("{}: {} {}", styled(label.name, label.style), printable(finding.summary),
@@ -76,9 +76,9 @@ void print_report(const Picture& picture, const Findings& findings) {
 }
 
 Exit run_doctor(const Invocation& call) {
-  const Picture picture = take_picture(call.host, call.store, target_of(call.arguments));
-  const Findings findings = diagnose(picture);
-  (call.arguments.has("--json") ? print_as_json : print_report)(picture, findings);
+  const SystemSnapshot snapshot = take_snapshot(call.host, call.store, target_of(call.arguments));
+  const Findings findings = diagnose(snapshot);
+  (call.arguments.has("--json") ? print_as_json : print_report)(snapshot, findings);
   return !findings.empty() && findings.front().severity == Severity::error ? Exit::check_failed : Exit::done;
 }
 

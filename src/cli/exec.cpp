@@ -1,6 +1,6 @@
-#include "cli/choice.hpp"
 #include "cli/commands.hpp"
-#include "host/python.hpp"
+#include "cli/common/choice.hpp"
+#include "python/environment.hpp"
 #include "util/process.hpp"
 
 namespace cudaenv {
@@ -11,9 +11,8 @@ namespace {
 Environment environment_for(Invocation call, const std::string& program) {
   constexpr const char* k_venv = "VIRTUAL_ENV";
   const auto activated = call.host.environment.find(k_venv);
-  if (const auto venv = contains(program, '/')
-                            ? venv_of_program((call.host.folder / program).lexically_normal())
-                            : std::nullopt) {
+  if (const auto venv = contains(program, '/') ? venv_of_program((call.host.cwd / program).lexically_normal())
+                                               : std::nullopt) {
     call.host.environment.set(k_venv, *venv);
   }
   Environment environment = chosen_launch(call).environment;
@@ -24,12 +23,13 @@ Environment environment_for(Invocation call, const std::string& program) {
 Exit run(const Invocation& call) {
   const Strings& command = call.arguments.rest;
   if (command.empty()) {
-    throw Error{"there is no command to run", Hint{"write: cudaenv exec [SPEC --] COMMAND..."}, Exit::usage};
+    throw Error{"there is no command to run", Hint{"write: cudaenv exec [SPEC --] COMMAND..."},
+                ErrorKind::usage};
   }
   const Environment environment = environment_for(call, command.front());
   if (Version::parse(command.front()) && !find_program(command.front(), environment)) {
     throw Error{"a version needs '--' after it",
-                Hint{"write: cudaenv exec " + command.front() + " -- COMMAND..."}, Exit::usage};
+                Hint{"write: cudaenv exec " + command.front() + " -- COMMAND..."}, ErrorKind::usage};
   }
   replace_process(command, environment);
 }

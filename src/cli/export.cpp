@@ -11,14 +11,14 @@ Exit run(const Invocation& call) {
   if (arguments.value("KIND") == "jupyter") {
     if (arguments.has("DIR")) {
       throw Error{"'export jupyter' takes no folder", Hint{"set JUPYTER_DATA_DIR to choose one"},
-                  Exit::usage};
+                  ErrorKind::usage};
     }
     export_jupyter(call);
   } else if (folder.empty() || arguments.has("--python") || arguments.has("--name")) {
     throw Error{"'export modules' takes a folder, and nothing else",
-                Hint{"write: cudaenv export modules DIR"}, Exit::usage};
+                Hint{"write: cudaenv export modules DIR"}, ErrorKind::usage};
   } else {
-    export_modules(call, call.host.folder / folder);
+    export_modules(call, call.host.cwd / folder);
   }
   return Exit::done;
 }

@@ -1,5 +1,5 @@
 #include "cli/export.hpp"
-#include "host/python.hpp"
+#include "python/environment.hpp"
 #include "util/json.hpp"
 #include "util/process.hpp"
 #include "util/terminal.hpp"
@@ -17,8 +17,8 @@ Path chosen_python(const Invocation& call) {
   const auto named = call.arguments.value("--python");
   for (const std::string& name : named ? Strings{*named} : Strings{"python3", "python"}) {
     const auto found = contains(name, '/') ? Path{name} : find_program(name, call.host.environment);
-    if (found && is_program(call.host.folder / *found)) {
-      return (call.host.folder / *found).lexically_normal();
+    if (found && is_program(call.host.cwd / *found)) {
+      return (call.host.cwd / *found).lexically_normal();
     }
   }
   throw Error{named ? fmt::format("{} is not a program", *named) : "there is no Python on PATH",
@@ -32,14 +32,14 @@ std::string kernel_name(const Arguments& arguments) {
   };
   if (name.empty() || name.front() == '.' || !std::ranges::all_of(name, is_allowed)) {
     throw Error{fmt::format("'{}' cannot be a kernel's name", name), Hint{"use letters, digits and . _ -"},
-                Exit::usage};
+                ErrorKind::usage};
   }
   return lowercase(name); // as Jupyter does
 }
 
 Path jupyter_folder(const Host& host) {
   if (const Path named = host.environment.get("JUPYTER_DATA_DIR"); !named.empty()) {
-    return host.folder / named;
+    return host.cwd / named;
   }
   if (const Path data = host.environment.get("XDG_DATA_HOME"); data.is_absolute()) {
     return data / "jupyter";

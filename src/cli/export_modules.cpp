@@ -1,6 +1,6 @@
-#include "activate/modulefile.hpp"
+#include "activate/formats/modulefile.hpp"
 #include "cli/export.hpp"
-#include "registry/enrol.hpp"
+#include "registry/registration.hpp"
 #include "select/resolve.hpp"
 #include "util/terminal.hpp"
 #include "util/write.hpp"
@@ -41,7 +41,7 @@ std::vector<Module> plan_modules(const Invocation& call, const Entries& entries)
       say(fmt::format("{} is left out: {} is not on this host", toolkit.name, toolkit.root.string()));
       continue;
     }
-    const std::string series = toolkit.version.first(2).text();
+    const std::string series = toolkit.version.series().text();
     const Selection selection = select(toolkit.name);
     const Tree tree = prepare_tree(call.host, call.store, selection, Audience::other_hosts);
     modules.push_back({select(series).toolkit.name == toolkit.name ? series : toolkit.name, selection,

@@ -1,5 +1,5 @@
 #include "cli/commands.hpp"
-#include "cli/setting.hpp"
+#include "cli/common/setting.hpp"
 #include "util/terminal.hpp"
 #include "util/write.hpp"
 
@@ -18,14 +18,14 @@ Exit run(const Invocation& call) {
     const FileLock lock = call.store.lock();
     say(remove_file(file) ? "removed your default" : "you had no default");
     sync_folder(call.store.root);
-    call.store.announce_change();
+    call.store.touch_stamp();
     return Exit::done;
   }
 
   const PinEdit edit = checked_edit(call, file, Spelling::as_typed);
   const FileLock lock = call.store.lock();
   write_pin(file, edit);
-  call.store.announce_change();
+  call.store.touch_stamp();
   const auto pin = find_pin(call.host);
   const std::string above = !call.host.environment.get("CUDAENV_VERSION").empty() ? "this shell's 'use'"
                                                                                   : pin.value_or("").string();

@@ -89,7 +89,7 @@ Exit run(const Invocation& call) {
   const auto shell = name == "-" ? detect_shell(call.host) : parse_shell(name);
   if (!shell) {
     throw Error{"cannot tell which shell this is", Hint{"name it: " + join(shell_names(), ", ")},
-                Exit::usage};
+                ErrorKind::usage};
   }
   if (arguments.has("--install")) {
     edit_startup_file(call, *shell, startup_line(*shell, arguments.has("--prompt")));

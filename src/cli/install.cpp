@@ -1,8 +1,8 @@
-#include "cli/check.hpp"
 #include "cli/commands.hpp"
+#include "cli/common/check.hpp"
 #include "cli/installer.hpp"
-#include "registry/enrol.hpp"
 #include "registry/installed.hpp"
+#include "registry/registration.hpp"
 #include "select/request.hpp"
 #include "select/resolve.hpp"
 #include "util/terminal.hpp"
@@ -89,7 +89,7 @@ Request request_of(const Invocation& call) {
 /// Registers the folders that the installer answers with. Nothing if it failed.
 std::optional<Entries> install(const Invocation& call, InstallOrder order) {
   const Path& root = call.store.writable_root();
-  if (const std::string why = obstacle(real_path(root).value_or(root)); !why.empty()) {
+  if (const std::string why = why_unregistrable(real_path(root).value_or(root)); !why.empty()) {
     throw Error{fmt::format("cannot install into {}: {}", root.string(), why),
                 Hint{"set CUDAENV_ROOT to a folder with a plain path"}};
   }
@@ -138,7 +138,7 @@ void verify(const Invocation& call, const Entries& installed, const std::optiona
     }
     throw Error{fmt::format("{} is installed, but failed its check", describe(selection)),
                 Hint{"cure the cause above and run 'cudaenv verify', or delete it with 'cudaenv uninstall'"},
-                Exit::check_failed};
+                ErrorKind::check_failed};
   }
   say_how_to_select(call, selection);
 }
@@ -155,7 +155,7 @@ std::optional<Toolkit> partner_of(const Invocation& call, const Cudnn& cudnn,
 Exit install_files(const Invocation& call) {
   for (const char* option : {"--cudnn", "--from", "--profile", "--list"}) {
     if (call.arguments.has(option)) {
-      throw Error{fmt::format("{} does not go with a file", option), Hint{"leave it out"}, Exit::usage};
+      throw Error{fmt::format("{} does not go with a file", option), Hint{"leave it out"}, ErrorKind::usage};
     }
   }
   InstallOrder order;
@@ -238,7 +238,7 @@ Exit list(const Invocation& call) {
 Exit run(const Invocation& call) {
   const Strings words = call.arguments.values(k_what);
   if (call.arguments.has("--json") && !call.arguments.has("--list")) {
-    throw Error{"--json goes only with --list", Hint{"leave it out"}, Exit::usage};
+    throw Error{"--json goes only with --list", Hint{"leave it out"}, ErrorKind::usage};
   }
   if (!words.empty() && std::ranges::all_of(words, names_a_file)) {
     return install_files(call);
@@ -246,7 +246,7 @@ Exit run(const Invocation& call) {
   if (words.size() > 1) {
     throw Error{fmt::format("{} are not all files", join(words, " and ")),
                 Hint{"give one version, or the files of one cuDNN; a cuDNN's version goes after --cudnn"},
-                Exit::usage};
+                ErrorKind::usage};
   }
   return call.arguments.has("--list") ? list(call) : install_versions(call);
 }

@@ -1,7 +1,7 @@
 #include "cli/installer.hpp"
 
-#include "compat/toolkits.hpp"
-#include "registry/enrol.hpp"
+#include "catalog/toolkits.hpp"
+#include "registry/registration.hpp"
 #include "util/process.hpp"
 #include "util/terminal.hpp"
 #include "verify/gpus.hpp"
@@ -113,7 +113,7 @@ Exit list_releases(const Invocation& call, const InstallOrder& order) {
   }
   print_listings("CUDA", toolkits);
   if (!cuda.empty()) {
-    print_listings("cuDNN for CUDA " + cuda.first(2).text(), cudnns);
+    print_listings("cuDNN for CUDA " + cuda.series().text(), cudnns);
   }
   return Exit::done;
 }

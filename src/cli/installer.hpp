@@ -3,7 +3,7 @@
 
 #include "cli/command.hpp"
 #include "model/gpu.hpp"
-#include "model/install_order.hpp"
+#include "protocol/install_order.hpp"
 
 namespace cudaenv {
 

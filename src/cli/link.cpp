@@ -1,9 +1,9 @@
-#include "cli/check.hpp"
-#include "cli/choice.hpp"
 #include "cli/commands.hpp"
+#include "cli/common/check.hpp"
+#include "cli/common/choice.hpp"
 #include "host/system_link.hpp"
 #include "layout/recognise.hpp"
-#include "registry/enrol.hpp"
+#include "registry/registration.hpp"
 #include "select/resolve.hpp"
 #include "util/json.hpp"
 #include "util/process.hpp"
@@ -27,7 +27,7 @@ Path pending_file(const Invocation& call) {
 }
 
 /// Makes that the way back if the link did move, in this run or in one that failed or was killed.
-void settle_pending(const Invocation& call) {
+void finish_pending_move(const Invocation& call) {
   if (const auto left = read_link(pending_file(call)); left && left != system_link_target(call.host)) {
     write_link(previous_file(call), *left);
   }
@@ -79,13 +79,13 @@ Selection machine_selection(const Invocation& call) {
       resolve(call.host, call.store, call.arguments.value("SPEC") == "-" ? previous_request(call) : typed());
   if (!selection) {
     throw Error{"the link needs a toolkit, not 'system'", Hint{"give a version from 'cudaenv list'"},
-                Exit::usage};
+                ErrorKind::usage};
   }
   if (const auto& cudnn = selection->cudnn; cudnn && cudnn->root != selection->toolkit.root &&
                                             selection->toolkit.parts.standard && !selection->request.cudnn) {
     say(fmt::format(
         "cuDNN {} lies outside the toolkit, so it is left out; '--cudnn {}' puts it behind the link",
-        cudnn->version.text(), cudnn->version.first(2).text()));
+        cudnn->version.text(), cudnn->version.series().text()));
     selection->cudnn.reset();
   }
   return std::move(*selection);
@@ -141,12 +141,12 @@ Exit run_link(const Invocation& call) {
   require_at_most_one(call.arguments, {"SPEC", "--json"});
   if (!call.arguments.has("SPEC")) {
     if (call.arguments.has("--cudnn")) {
-      throw Error{"--cudnn needs a SPEC", Hint{"give one, such as 12.4"}, Exit::usage};
+      throw Error{"--cudnn needs a SPEC", Hint{"give one, such as 12.4"}, ErrorKind::usage};
     }
     return print_link(call);
   }
   const FileLock lock = FileLock::acquire(previous_file(call).parent_path() / ".lock");
-  settle_pending(call);
+  finish_pending_move(call);
   const Selection selection = machine_selection(call);
   const bool as_it_is = selection.toolkit.parts.standard && !selection.request.cudnn;
   const Path target =
@@ -159,7 +159,7 @@ Exit run_link(const Invocation& call) {
     write_link(pending_file(call), *old);
   }
   run_privileged(call.host, commands);
-  settle_pending(call);
+  finish_pending_move(call);
   say(fmt::format(
       "{} is now {}. nvidia-smi will not change: the CUDA version that it shows is the driver's ceiling",
       system_link(call.host).string(), describe(selection)));

@@ -1,5 +1,5 @@
 #include "cli/commands.hpp"
-#include "cli/setting.hpp"
+#include "cli/common/setting.hpp"
 #include "util/terminal.hpp"
 #include "util/write.hpp"
 
@@ -9,7 +9,7 @@ namespace cudaenv {
 namespace {
 
 Exit run(const Invocation& call) {
-  const Path file = call.host.folder / k_pin_name;
+  const Path file = call.host.cwd / k_pin_name;
   if (asks_for_setting(call.arguments)) {
     const Path nearest = find_pin(call.host).value_or(file);
     return print_setting(

@@ -36,12 +36,12 @@ const Command& find_command(const std::vector<Command>& commands, const std::str
                        ? fmt::format("did you mean 'cudaenv use {}'?", name)
                    : similar.empty() ? "see 'cudaenv --help'"
                                      : fmt::format("did you mean '{}'?", join(similar, "' or '"))},
-              Exit::usage};
+              ErrorKind::usage};
 }
 
 Exit dispatch(Strings words) {
   const Host host = Host::current();
-  if (bounce_query(host, words)) {
+  if (rerun_without_evaluation(host, words)) {
     return Exit::done;
   }
   const std::vector<Command> commands = all_commands();

@@ -1,8 +1,8 @@
-#include "compat/match.hpp"
+#include "catalog/match.hpp"
 #include "cli/commands.hpp"
 #include "host/cards.hpp"
-#include "host/frameworks.hpp"
-#include "registry/enrol.hpp"
+#include "python/frameworks.hpp"
+#include "registry/registration.hpp"
 #include "select/pin.hpp"
 #include "util/json.hpp"
 #include "util/terminal.hpp"
@@ -38,14 +38,14 @@ FrameworkRelease named_framework(const Host& host, const std::string& text) {
   }
   throw Error{
       fmt::format("'{}' has no version, and the active Python environment has no CUDA build of it", text),
-      Hint{fmt::format("name one, as in {}==VERSION", name_of(release.framework))}, Exit::usage};
+      Hint{fmt::format("name one, as in {}==VERSION", name_of(release.framework))}, ErrorKind::usage};
 }
 
 Version parse_driver(const std::string& text) {
   const auto version = Version::parse(text);
   if (!version || version->major() < 100) {
     throw Error{fmt::format("'{}' is not a driver's version", text),
-                Hint{"write its branch or its whole version, as in 550 or 550.54.14"}, Exit::usage};
+                Hint{"write its branch or its whole version, as in 550 or 550.54.14"}, ErrorKind::usage};
   }
   return *version;
 }
@@ -55,7 +55,7 @@ Version parse_capability(const std::string& text) {
       Version::parse(text_after(text, "sm_").value_or(text_after(text, "compute_").value_or(text)));
   if (!version || version->size() > 2 || version->major() == 0) {
     throw Error{fmt::format("'{}' is not a compute capability", text), Hint{"write it as 8.6 or sm_86"},
-                Exit::usage};
+                ErrorKind::usage};
   }
   const bool is_packed = version->size() == 1 && version->major() >= 20;
   return is_packed ? Version{version->major() / 10, version->major() % 10}
@@ -154,8 +154,8 @@ Exit run_match(const Invocation& call) {
     match.reasons.push_back(fmt::format("CUDA {} is installed, and would serve too", here.alternative));
   }
   if (pins) {
-    write_pin(call.host.folder / k_pin_name, {.cuda = match.cuda.text(), .cudnn = cudnn_to_select(match)});
-    say(fmt::format("wrote {}", (call.host.folder / k_pin_name).string()));
+    write_pin(call.host.cwd / k_pin_name, {.cuda = match.cuda.text(), .cudnn = cudnn_to_select(match)});
+    say(fmt::format("wrote {}", (call.host.cwd / k_pin_name).string()));
   }
   if (call.arguments.has("--json")) {
     const auto or_null = [](bool known, const std::string& text) { return known ? Json{text} : Json{}; };

@@ -71,7 +71,7 @@ std::optional<Arguments> parse_arguments(const Command& command, const Strings& 
     return std::nullopt;
   } catch (const CLI::ParseError& error) {
     const std::string cause = error.what();
-    throw Error{cause.starts_with("The ") ? "t" + cause.substr(1) : cause, usage, Exit::usage};
+    throw Error{cause.starts_with("The ") ? "t" + cause.substr(1) : cause, usage, ErrorKind::usage};
   }
 
   for (std::size_t i = 0; i < options.size(); ++i) {
@@ -80,7 +80,7 @@ std::optional<Arguments> parse_arguments(const Command& command, const Strings& 
       if (!parameter.choices.empty() && !contains(parameter.choices, value)) {
         throw Error{
             fmt::format("{} is one of {}, not '{}'", parameter.name, join(parameter.choices, ", "), value),
-            usage, Exit::usage};
+            usage, ErrorKind::usage};
       }
       arguments.given[parameter.name].push_back(value);
     }

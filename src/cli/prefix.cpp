@@ -1,7 +1,7 @@
 #include "activate/activation.hpp"
-#include "cli/answer.hpp"
-#include "cli/choice.hpp"
 #include "cli/commands.hpp"
+#include "cli/common/answer.hpp"
+#include "cli/common/choice.hpp"
 
 namespace cudaenv {
 namespace {

@@ -1,12 +1,12 @@
-#include "cli/answer.hpp"
 #include "cli/commands.hpp"
-#include "hook/settle.hpp"
+#include "cli/common/answer.hpp"
+#include "hook/shell_update.hpp"
 
 namespace cudaenv {
 namespace {
 
 Exit run(const Invocation& call) {
-  return print_answer(call, "prompt", settle(call.host).environment.get(k_prompt_variable));
+  return print_answer(call, "prompt", plan_shell_update(call.host).environment.get(k_prompt_variable));
 }
 
 } // namespace

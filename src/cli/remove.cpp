@@ -1,7 +1,7 @@
 #include "cli/commands.hpp"
-#include "cli/entries.hpp"
+#include "cli/common/entries.hpp"
 #include "host/system_link.hpp"
-#include "registry/enrol.hpp"
+#include "registry/registration.hpp"
 #include "util/terminal.hpp"
 #include "view/tree.hpp"
 
@@ -18,7 +18,7 @@ Exit run(const Invocation& call) {
     throw Error{fmt::format("{} points at a view of it", system_link(call.host).string()),
                 Hint{"move the link first, with 'cudaenv link'"}};
   }
-  forget(call.store, entries, Rescans::skip_it);
+  unregister(call.store, entries, Rescans::skip_it);
   for (const std::string& name : names) {
     remove_views(call.store, name);
   }

@@ -1,5 +1,5 @@
-#include "cli/answer.hpp"
 #include "cli/commands.hpp"
+#include "cli/common/answer.hpp"
 
 namespace cudaenv {
 namespace {

@@ -1,7 +1,7 @@
 #include "cli/commands.hpp"
-#include "cli/entries.hpp"
+#include "cli/common/entries.hpp"
 #include "registry/config.hpp"
-#include "registry/enrol.hpp"
+#include "registry/registration.hpp"
 #include "util/terminal.hpp"
 
 #include <fmt/format.h>

@@ -1,7 +1,7 @@
 #include "cli/commands.hpp"
 #include "host/system_link.hpp"
-#include "registry/enrol.hpp"
 #include "registry/installed.hpp"
+#include "registry/registration.hpp"
 #include "util/terminal.hpp"
 #include "util/write.hpp"
 #include "view/tree.hpp"
@@ -53,7 +53,7 @@ void require_unlinked(const Invocation& call, const Target& target) {
 /// At every step the folder is either whole and in place, where a scan finds it again, or out of sight.
 void delete_target(const Invocation& call, const Target& target) {
   const WorkFolder bin{target.folder.parent_path()};
-  forget(call.store, target.entries, Rescans::may_find_it);
+  unregister(call.store, target.entries, Rescans::may_find_it);
   if (::rename(target.folder.c_str(), (bin.path() / "tree").c_str()) != 0) {
     const Error error = file_error("remove", target.folder);
     add_folder(call.host, call.store, target.folder, target.names.front());
@@ -63,7 +63,7 @@ void delete_target(const Invocation& call, const Target& target) {
   for (const std::string& name : target.names) {
     remove_views(call.store, name);
   }
-  forget(call.store, target.entries, Rescans::may_find_it); // another process may have scanned meanwhile
+  unregister(call.store, target.entries, Rescans::may_find_it); // another process may have scanned meanwhile
 }
 
 Exit run(const Invocation& call) {

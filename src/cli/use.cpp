@@ -1,8 +1,8 @@
 #include "activate/record.hpp"
-#include "cli/check.hpp"
-#include "cli/choice.hpp"
 #include "cli/commands.hpp"
-#include "cli/setting.hpp"
+#include "cli/common/check.hpp"
+#include "cli/common/choice.hpp"
+#include "cli/common/setting.hpp"
 #include "hook/hook.hpp"
 #include "select/resolve.hpp"
 
@@ -71,7 +71,7 @@ Exit run(const Invocation& call) {
   Host wanted = call.host;
   wanted.environment = wanted_environment(call);
   if (setting_of(wanted.environment) == setting_of({})) { // leaving always succeeds, even into an unmet pin
-    update_shell(*shell, call.host, watch, settle(wanted), Occasion::use);
+    update_shell(*shell, call.host, watch, plan_shell_update(wanted), Occasion::use);
     return Exit::done;
   }
 
@@ -80,9 +80,9 @@ Exit run(const Invocation& call) {
   request.origin = "the command line";
   auto selection = resolve(wanted, call.store, request);
   const bool reported = selection && check_before_switch(call, *selection);
-  Settled settled = settle_on(wanted, call.store, pin, std::move(selection));
-  settled.problem_is_shown = reported;
-  update_shell(*shell, call.host, watch, std::move(settled), Occasion::use);
+  ShellUpdate update = plan_shell_update_for(wanted, call.store, pin, std::move(selection));
+  update.problem_is_shown = reported;
+  update_shell(*shell, call.host, watch, std::move(update), Occasion::use);
   return Exit::done;
 }
 

@@ -1,9 +1,9 @@
 #include "verify/verify.hpp"
 
-#include "cli/choice.hpp"
 #include "cli/commands.hpp"
+#include "cli/common/choice.hpp"
 #include "cli/verify_slurm.hpp"
-#include "registry/enrol.hpp"
+#include "registry/registration.hpp"
 #include "select/resolve.hpp"
 #include "verify/cache.hpp"
 #include "verify/present.hpp"
@@ -21,12 +21,12 @@ struct Result {
 Result examine(const Invocation& call, const Selection& selection) {
   const Depth depth{.full = call.arguments.has("--full"), .bench = call.arguments.has("--bench")};
   const WaitNotice notice{selection};
-  const Activation subject = probe_subject(call.host, call.store, selection);
-  const Verification verification = verify_deeply(call.host, call.store, subject, depth);
+  const Activation activation = activate_for_probe(call.host, call.store, selection);
+  const Verification verification = verify_deeply(call.host, call.store, activation, depth);
   // The cache answers for the four stages alone: a missing host compiler must not mark the prompt.
   const bool speaks_for_them = (!depth.full && !depth.bench) || is_good(verification.verdict());
-  CachedVerdict{call.host, call.store, subject}.remember(
-      speaks_for_them ? verification : verify(call.host, call.store, subject));
+  CachedVerdict{call.host, call.store, activation}.remember(
+      speaks_for_them ? verification : verify(call.host, call.store, activation));
   return {selection, verification};
 }
 
@@ -74,7 +74,7 @@ Exit run_verify(const Invocation& call) {
     return verify_on_slurm(call);
   }
   if (!call.arguments.rest.empty()) {
-    throw Error{"the words after '--' are options for srun", Hint{"add --slurm"}, Exit::usage};
+    throw Error{"the words after '--' are options for srun", Hint{"add --slurm"}, ErrorKind::usage};
   }
   const bool all = call.arguments.has("--all");
   const std::vector<Result> results =
@@ -98,7 +98,7 @@ Exit run_verify(const Invocation& call) {
   const Verdict verdict = worst.verification.verdict();
   if (call.arguments.has("--require-gpu") && verdict != Verdict::passed && !is_bad(verdict)) {
     throw Error{
-        "--require-gpu was given, and " + worst.verification.decisive().detail, {}, Exit::check_failed};
+        "--require-gpu was given, and " + worst.verification.decisive().detail, {}, ErrorKind::check_failed};
   }
   return is_bad(verdict) ? Exit::check_failed : Exit::done;
 }

@@ -1,6 +1,6 @@
 // What `verify --slurm` runs on each node.
-#include "cli/choice.hpp"
 #include "cli/commands.hpp"
+#include "cli/common/choice.hpp"
 #include "util/process.hpp"
 #include "verify/nodes.hpp"
 #include "verify/present.hpp"
@@ -21,8 +21,8 @@ Json::Object examine(const Invocation& call) {
     const Selection selection =
         required_selection(call, current_request(call.host, call.store, overrides).request);
     const Depth depth{.full = call.arguments.has("--full"), .bench = call.arguments.has("--bench")};
-    const Activation subject = probe_subject(call.host, call.store, selection);
-    return verification_json(selection, verify_deeply(call.host, call.store, subject, depth));
+    const Activation activation = activate_for_probe(call.host, call.store, selection);
+    return verification_json(selection, verify_deeply(call.host, call.store, activation, depth));
   } catch (const Error& error) {
     return verification_json({{.name = call.arguments.value("SPEC").value_or("")}}, failure_to_select(error));
   }

@@ -1,6 +1,6 @@
 #include "cli/verify_slurm.hpp"
 
-#include "cli/choice.hpp"
+#include "cli/common/choice.hpp"
 #include "select/resolve.hpp"
 #include "util/process.hpp"
 #include "util/terminal.hpp"
@@ -89,7 +89,7 @@ Exit verify_on_slurm(const Invocation& call) {
   }
   const bool lacks_gpu =
       call.arguments.has("--require-gpu") && (worst.verdict != Verdict::passed || silent > 0);
-  const Exit failure = is_bad(worst.verdict) || lacks_gpu ? Exit::check_failed : Exit::error;
+  const ErrorKind failure = is_bad(worst.verdict) || lacks_gpu ? ErrorKind::check_failed : ErrorKind::other;
   if (silent > 0) {
     throw Error{fmt::format("{} of {} nodes did not answer", silent, worst.asked), see_srun, failure};
   }
@@ -99,7 +99,7 @@ Exit verify_on_slurm(const Invocation& call) {
   }
   if (lacks_gpu && !is_bad(worst.verdict)) {
     throw Error{"--require-gpu was given, and not every node passed on a GPU",
-                Hint{"a job may have to ask for one: add '-- --gres=gpu:1'"}, Exit::check_failed};
+                Hint{"a job may have to ask for one: add '-- --gres=gpu:1'"}, ErrorKind::check_failed};
   }
   return is_bad(worst.verdict) ? Exit::check_failed : Exit::done;
 }

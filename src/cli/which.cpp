@@ -1,7 +1,7 @@
 #include "activate/activation.hpp"
-#include "cli/answer.hpp"
-#include "cli/choice.hpp"
 #include "cli/commands.hpp"
+#include "cli/common/answer.hpp"
+#include "cli/common/choice.hpp"
 #include "util/process.hpp"
 
 #include <fmt/format.h>
@@ -28,7 +28,7 @@ Exit run(const Invocation& call) {
   const std::string name = *call.arguments.value("NAME");
   if (name.empty() || contains(name, '/')) {
     throw Error{fmt::format("'{}' is not a file's name", name),
-                Hint{"give one such as nvcc or libcudnn.so.9"}, Exit::usage};
+                Hint{"give one such as nvcc or libcudnn.so.9"}, ErrorKind::usage};
   }
   const auto selection = chosen_selection(call);
   if (!selection) {

@@ -1,7 +1,7 @@
 #include "doctor/advice.hpp"
 
+#include "catalog/file_names.hpp"
 #include "doctor/libraries.hpp"
-#include "model/names.hpp"
 
 #include <fmt/format.h>
 
@@ -35,36 +35,36 @@ std::string reason_for(const Place& place) {
 
 } // namespace
 
-void cite_startup(Strings& evidence, const Picture& picture, std::string_view variable,
+void cite_startup(Strings& evidence, const SystemSnapshot& snapshot, std::string_view variable,
                   std::string_view entry) {
-  if (const Assignment* assignment = find_assignment(picture.startup, variable, entry)) {
+  if (const StartupLine* assignment = find_assignment(snapshot.startup, variable, entry)) {
     evidence.push_back("set at " + assignment->cited());
   }
 }
 
-Strings explain_place(const Picture& picture, const Place& place) {
+Strings explain_place(const SystemSnapshot& snapshot, const Place& place) {
   const auto real = real_path(place.path);
   const bool renamed = real && real->filename() != place.path.filename();
   Strings evidence{fmt::format("{}{} {}", place.path.string(),
                                renamed ? fmt::format(" ({})", real->filename().string()) : "",
                                reason_for(place))};
   if (place.via == Via::library_path || place.via == Via::preload) {
-    cite_startup(evidence, picture, place.via == Via::preload ? "LD_PRELOAD" : "LD_LIBRARY_PATH",
+    cite_startup(evidence, snapshot, place.via == Via::preload ? "LD_PRELOAD" : "LD_LIBRARY_PATH",
                  place.entry);
   }
   return evidence;
 }
 
-Paths shadowed_by(const Picture& picture, const Subject& subject, const Library& library) {
+Paths shadowed_by(const SystemSnapshot& snapshot, const SimulatedProcess& process, const Library& library) {
   const std::string name = contains_text(library.name, "/") || library.place.via == Via::mapped
                                ? library.linkage.soname
                                : library.name;
   Paths candidates;
-  for (const Place& place : subject.loader.places(name, library.user)) {
+  for (const Place& place : process.loader.places(name, library.user)) {
     candidates.push_back(place.path);
   }
-  const bool has_wheels = picture.python && subject.kind != Subject::Kind::environment;
-  for (const Path& folder : has_wheels ? wheel_folders(*picture.python) : Paths{}) {
+  const bool has_wheels = snapshot.python && process.kind != SimulatedProcess::Kind::environment;
+  for (const Path& folder : has_wheels ? wheel_folders(*snapshot.python) : Paths{}) {
     candidates.push_back(folder / name);
   }
   Paths shadowed;
@@ -79,35 +79,36 @@ Paths shadowed_by(const Picture& picture, const Subject& subject, const Library&
   return shadowed;
 }
 
-Strings explain_winner(const Picture& picture, const Subject& subject, const Library& library) {
-  Strings evidence = explain_place(picture, library.place);
-  for (const Path& other : shadowed_by(picture, subject, library)) {
+Strings explain_winner(const SystemSnapshot& snapshot, const SimulatedProcess& process,
+                       const Library& library) {
+  Strings evidence = explain_place(snapshot, library.place);
+  for (const Path& other : shadowed_by(snapshot, process, library)) {
     evidence.push_back("it shadows " + other.string());
   }
   return evidence;
 }
 
-std::string chain_to(const Subject& subject, const Library* user, const std::string& name) {
+std::string chain_to(const SimulatedProcess& process, const Library* user, const std::string& name) {
   std::string chain = Path{name}.filename();
-  for (; user != nullptr && user != subject.loader.program(); user = user->user) {
+  for (; user != nullptr && user != process.loader.program(); user = user->user) {
     chain = Path{user->name}.filename().string() + " -> " + chain;
   }
-  return subject.title + " -> " + chain;
+  return process.title + " -> " + chain;
 }
 
-Version release_of(const Picture& picture, const Path& library) {
+Version release_of(const SystemSnapshot& snapshot, const Path& library) {
   const Path real = real_path(library).value_or(library);
   const std::string name = real.filename();
   Version version = version_in_name(name);
   if (version.size() >= 3) {
     return version;
   }
-  if (picture.python && real.parent_path().parent_path().parent_path().filename() == "nvidia") {
+  if (snapshot.python && real.parent_path().parent_path().parent_path().filename() == "nvidia") {
     const std::string stem = lowercase(name.starts_with("libcudnn") ? "libcudnn" : library_stem(name));
     const std::string part = stem == "libcudart"     ? "runtime"
                              : stem == "libcublaslt" ? "cublas"
                                                      : stem.substr(3);
-    for (const Package& package : picture.python->packages) {
+    for (const Package& package : snapshot.python->packages) {
       if (package.name.starts_with("nvidia-") && contains(split_views(package.name, '-'), part) &&
           package.version.major() == version.major() &&
           is_within(real, real_path(package.site()).value_or(Path{}))) {
@@ -115,25 +116,25 @@ Version release_of(const Picture& picture, const Path& library) {
       }
     }
   }
-  const Cudnn* const cudnn = name.starts_with("libcudnn") ? cudnn_of(picture, real) : nullptr;
+  const Cudnn* const cudnn = name.starts_with("libcudnn") ? cudnn_of(snapshot, real) : nullptr;
   return cudnn != nullptr ? cudnn->version : version;
 }
 
-const Cudnn* cudnn_of(const Picture& picture, const Path& library) {
+const Cudnn* cudnn_of(const SystemSnapshot& snapshot, const Path& library) {
   const Path real = real_path(library).value_or(library);
   const Version version = version_in_name(real.filename().native());
-  const auto found = std::ranges::find_if(picture.installed.cudnns, [&](const Cudnn& cudnn) {
+  const auto found = std::ranges::find_if(snapshot.installed.cudnns, [&](const Cudnn& cudnn) {
     return cudnn.library == real ||
            (cudnn.library.parent_path() == real.parent_path() && cudnn.version.starts_with(version));
   });
-  return found != picture.installed.cudnns.end() ? &*found : nullptr;
+  return found != snapshot.installed.cudnns.end() ? &*found : nullptr;
 }
 
-Version cudnn_from(const Picture& picture, const Version& cuda, const Version& least) {
-  for (const Cudnn& cudnn : picture.installed.cudnns) {
+Version cudnn_from(const SystemSnapshot& snapshot, const Version& cuda, const Version& least) {
+  for (const Cudnn& cudnn : snapshot.installed.cudnns) {
     if (cudnn.version.major() == least.major() && cudnn.version >= least &&
         (cudnn.cuda.empty() || is_built_for(cudnn.cuda, cuda))) {
-      return cudnn.version.first(2);
+      return cudnn.version.series();
     }
   }
   return least;
@@ -144,8 +145,9 @@ std::string export_command(std::string_view variable, std::string_view value) {
                        : fmt::format("export {}={}", variable, shell_word(value));
 }
 
-std::string drop_entry_command(const Picture& picture, std::string_view variable, std::string_view entry) {
-  const std::string list = picture.variable(variable);
+std::string drop_entry_command(const SystemSnapshot& snapshot, std::string_view variable,
+                               std::string_view entry) {
+  const std::string list = snapshot.variable(variable);
   Strings entries = split(variable == "LD_PRELOAD" ? replace_all(list, " ", ":") : list, ':');
   std::erase_if(entries, [&](const std::string& other) { return other.empty() || other == entry; });
   return export_command(variable, join(entries, ":"));
@@ -160,24 +162,24 @@ std::string set_aside_command(const Path& file) {
                      shell_word((file.parent_path() / ("damaged-" + file.filename().string())).native()));
 }
 
-std::string prefer_command(const Picture& picture, const Place& winner, const Path& better) {
+std::string prefer_command(const SystemSnapshot& snapshot, const Place& winner, const Path& better) {
   if (winner.via == Via::preload) {
-    return drop_entry_command(picture, "LD_PRELOAD", winner.entry);
+    return drop_entry_command(snapshot, "LD_PRELOAD", winner.entry);
   }
   if (winner.via == Via::rpath || winner.via == Via::path) {
     return export_command("LD_PRELOAD", better.native()); // nothing else beats an RPATH
   }
-  const bool is_default = contains(default_library_folders(picture.host.sysroot), better.parent_path());
+  const bool is_default = contains(default_library_folders(snapshot.host.sysroot), better.parent_path());
   return winner.via == Via::library_path && is_default
-             ? drop_entry_command(picture, "LD_LIBRARY_PATH", winner.entry)
+             ? drop_entry_command(snapshot, "LD_LIBRARY_PATH", winner.entry)
              : prepend_command("LD_LIBRARY_PATH", better.parent_path());
 }
 
-std::string use_command(const Picture& picture, const Version& cuda, const Version& cudnn) {
+std::string use_command(const SystemSnapshot& snapshot, const Version& cuda, const Version& cudnn) {
   const bool has_toolkit = std::ranges::any_of(
-      picture.installed.toolkits, [&](const Toolkit& toolkit) { return toolkit.version.starts_with(cuda); });
+      snapshot.installed.toolkits, [&](const Toolkit& toolkit) { return toolkit.version.starts_with(cuda); });
   const bool has_cudnn =
-      cudnn.empty() || std::ranges::any_of(picture.installed.cudnns, [&](const Cudnn& other) {
+      cudnn.empty() || std::ranges::any_of(snapshot.installed.cudnns, [&](const Cudnn& other) {
         return other.version.starts_with(cudnn) && (other.cuda.empty() || is_built_for(other.cuda, cuda));
       });
   const std::string spec = cuda.text() + (cudnn.empty() ? "" : " --cudnn " + cudnn.text());
@@ -185,11 +187,11 @@ std::string use_command(const Picture& picture, const Version& cuda, const Versi
          spec;
 }
 
-std::string install_driver_command(const Picture& picture, int branch) {
-  if (picture.wsl) {
+std::string install_driver_command(const SystemSnapshot& snapshot, int branch) {
+  if (snapshot.wsl) {
     return fmt::format("wsl.exe --shutdown  # after installing driver {} or later in Windows", branch);
   }
-  const std::string system = lowercase(read_head(picture.host.system("/etc/os-release"), 4 * k_kib));
+  const std::string system = lowercase(read_head(snapshot.host.system("/etc/os-release"), 4 * k_kib));
   if (contains_text(system, "fedora")) {
     return fmt::format("sudo dnf module install nvidia-driver:{}-dkms && sudo reboot", branch);
   }
@@ -198,8 +200,8 @@ std::string install_driver_command(const Picture& picture, int branch) {
                      branch);
 }
 
-std::string pip_command(const Picture& picture, std::string_view arguments) {
-  return fmt::format("{} -m pip {}", shell_word(picture.python->program.native()), arguments);
+std::string pip_command(const SystemSnapshot& snapshot, std::string_view arguments) {
+  return fmt::format("{} -m pip {}", shell_word(snapshot.python->program.native()), arguments);
 }
 
 } // namespace cudaenv::doctor

@@ -1,7 +1,7 @@
 #include "doctor/libraries.hpp"
 
-#include "compat/toolkits.hpp"
-#include "model/names.hpp"
+#include "catalog/file_names.hpp"
+#include "catalog/toolkits.hpp"
 
 #include <cctype>
 #include <utility>
@@ -39,7 +39,7 @@ std::vector<Version> toolkits_with_soname(std::string_view soname) {
   std::vector<Version> toolkits;
   Version last;
   for (const Version& release : stem.size() > 3 ? k_releases : std::vector<Version>{}) {
-    if (std::exchange(last, release.first(2)) != release.first(2) &&
+    if (std::exchange(last, release.series()) != release.series() &&
         toolkit_soname(last, stem.substr(3)) == soname) {
       toolkits.push_back(last);
     }

@@ -36,7 +36,7 @@ void Loader::add_folders(std::vector<Place>& folders, std::string_view list, Via
     if (contains_text(folder, "LIB")) {
       folder = with_token(folder, "LIB", default_library_folders("/").front().relative_path());
     }
-    folders.push_back({m_host.folder / folder, via, entry, owner});
+    folders.push_back({m_host.cwd / folder, via, entry, owner});
   }
 }
 
@@ -90,7 +90,7 @@ std::vector<Place> Loader::places(const std::string& name, const Library* user) 
     }
   };
   if (contains_text(name, "/")) {
-    try_folders({{m_host.folder}});
+    try_folders({{m_host.cwd}});
     return found;
   }
   try_folders(folders_before_cache(user != nullptr ? user : m_program));

@@ -1,6 +1,6 @@
 #include "doctor/overview.hpp"
 
-#include "compat/toolkits.hpp"
+#include "catalog/toolkits.hpp"
 #include "doctor/advice.hpp"
 #include "doctor/libraries.hpp"
 
@@ -24,10 +24,10 @@ Version ceiling_of(const Driver& driver) {
 }
 
 /// The one that the judged program gets; of an environment's several, the newest.
-const Library* cudnn_in_use(const Picture& picture) {
-  for (const Subject& subject : picture.subjects) {
+const Library* cudnn_in_use(const SystemSnapshot& snapshot) {
+  for (const SimulatedProcess& process : snapshot.processes) {
     const Library* newest = nullptr;
-    for (const Library& library : subject.loader.libraries()) {
+    for (const Library& library : process.loader.libraries()) {
       newest = library.linkage.soname.starts_with("libcudnn.") ? &library : newest;
     }
     if (newest != nullptr) {
@@ -37,20 +37,20 @@ const Library* cudnn_in_use(const Picture& picture) {
   return nullptr;
 }
 
-const Subject* subject_of(const Picture& picture, const InstalledFramework& framework) {
-  const auto found = std::ranges::find_if(picture.subjects, [&](const Subject& subject) {
-    return subject.framework && subject.framework->package == framework.package;
+const SimulatedProcess* process_of(const SystemSnapshot& snapshot, const InstalledFramework& framework) {
+  const auto found = std::ranges::find_if(snapshot.processes, [&](const SimulatedProcess& process) {
+    return process.framework && process.framework->package == framework.package;
   });
-  return found != picture.subjects.end() ? &*found : nullptr;
+  return found != snapshot.processes.end() ? &*found : nullptr;
 }
 
-std::string framework_line(const Picture& picture, const InstalledFramework& framework) {
-  const Subject* const subject = subject_of(picture, framework);
+std::string framework_line(const SystemSnapshot& snapshot, const InstalledFramework& framework) {
+  const SimulatedProcess* const process = process_of(snapshot, framework);
   const std::string title = title_of(framework.release);
-  if (subject == nullptr || !subject->build) {
+  if (process == nullptr || !process->build) {
     return title + (framework.uses_cuda ? ", for an unknown CUDA" : ", without CUDA");
   }
-  const FrameworkBuild& build = *subject->build;
+  const FrameworkBuild& build = *process->build;
   return fmt::format(
       "{}, built for CUDA {}{}", title, build.tested ? build.cuda.text() : std::to_string(build.cuda.major()),
       build.libraries == FrameworkBuild::Libraries::own ? ", with its libraries in wheels" : "");
@@ -70,9 +70,9 @@ std::string gpu_line(const Gpu& gpu) {
   return join(parts, ", ");
 }
 
-std::string process_line(const Picture& picture, const GpuProcess& process) {
+std::string process_line(const SystemSnapshot& snapshot, const GpuProcess& process) {
   const std::string memory = process.memory > 0 ? fmt::format("{} MiB", process.memory / k_mib) : "memory";
-  const std::string command = join(command_of(picture.host, process.pid), " ").substr(0, k_longest_command);
+  const std::string command = join(command_of(snapshot.host, process.pid), " ").substr(0, k_longest_command);
   // The driver numbers processes as the host does, and inside a container that may be another process or
   // none.
   return command.empty()
@@ -83,12 +83,12 @@ std::string process_line(const Picture& picture, const GpuProcess& process) {
                            memory);
 }
 
-Json gpu_json(const Picture& picture, const Gpu& gpu) {
+Json gpu_json(const SystemSnapshot& snapshot, const Gpu& gpu) {
   Json::Array processes;
   for (const GpuProcess& process : gpu.processes) {
     processes.emplace_back(Json::Object{{"pid", process.pid},
                                         {"memory", process.memory},
-                                        {"command", join(command_of(picture.host, process.pid), " ")}});
+                                        {"command", join(command_of(snapshot.host, process.pid), " ")}});
   }
   return Json::Object{{"name", gpu.name},
                       {"uuid", gpu.uuid},
@@ -99,13 +99,13 @@ Json gpu_json(const Picture& picture, const Gpu& gpu) {
                       {"processes", processes}};
 }
 
-Json libraries_json(const Picture& picture) {
+Json libraries_json(const SystemSnapshot& snapshot) {
   Json::Array libraries;
-  for (const Subject& subject : picture.subjects) {
-    for (const Library& library : subject.loader.libraries()) {
+  for (const SimulatedProcess& process : snapshot.processes) {
+    for (const Library& library : process.loader.libraries()) {
       if (const std::string name = Path{library.name}.filename(); is_nvidia_library(name)) {
         libraries.emplace_back(
-            Json::Object{{"for", subject.title},
+            Json::Object{{"for", process.title},
                          {"soname", name},
                          {"path", library.real},
                          {"via", k_via_names.at(static_cast<std::size_t>(library.place.via))}});
@@ -117,66 +117,67 @@ Json libraries_json(const Picture& picture) {
 
 } // namespace
 
-std::vector<Row> overview_rows(const Picture& picture) {
+std::vector<Row> overview_rows(const SystemSnapshot& snapshot) {
   std::vector<Row> rows;
   const auto add = [&](std::string label, std::string text) {
     rows.push_back({{std::move(label), Style::bold}, {std::move(text)}});
   };
-  const Version ceiling = ceiling_of(picture.driver);
+  const Version ceiling = ceiling_of(snapshot.driver);
   add("Driver",
-      picture.driver.version.empty()
-          ? (picture.wsl ? "from Windows" : "none")
-          : picture.driver.version.text() +
+      snapshot.driver.version.empty()
+          ? (snapshot.wsl ? "from Windows" : "none")
+          : snapshot.driver.version.text() +
                 (ceiling.empty() ? ""
                                  : fmt::format(", for CUDA up to {} (the number that nvidia-smi shows)",
                                                ceiling.text())));
-  add("Toolkit", picture.toolkit ? fmt::format("CUDA {} in {}, by {}", picture.toolkit->version.text(),
-                                               picture.toolkit->root.string(), picture.toolkit_source)
-                                 : "none; 'cudaenv match' says whether you need one, and which");
-  const Library* const cudnn = cudnn_in_use(picture);
-  add("cuDNN", cudnn != nullptr ? fmt::format("{} in {}", release_of(picture, cudnn->real).first(3).text(),
+  add("Toolkit", snapshot.toolkit ? fmt::format("CUDA {} in {}, by {}", snapshot.toolkit->version.text(),
+                                                snapshot.toolkit->root.string(), snapshot.toolkit_source)
+                                  : "none; 'cudaenv match' says whether you need one, and which");
+  const Library* const cudnn = cudnn_in_use(snapshot);
+  add("cuDNN", cudnn != nullptr ? fmt::format("{} in {}", release_of(snapshot, cudnn->real).first(3).text(),
                                               cudnn->real.parent_path().string())
                                 : "none");
-  for (const InstalledFramework& framework : picture.frameworks) {
-    add("Framework", framework_line(picture, framework));
+  for (const InstalledFramework& framework : snapshot.frameworks) {
+    add("Framework", framework_line(snapshot, framework));
   }
-  if (const Subject& subject = picture.subjects.front(); subject.kind == Subject::Kind::program) {
-    add("Program", subject.title + (subject.cuda.empty() ? "" : ", on CUDA " + subject.cuda.text()));
-  } else if (picture.frameworks.empty()) {
-    add("Framework", picture.python && !picture.python->sites.empty()
-                         ? "none in " + picture.python->program.string()
+  if (const SimulatedProcess& process = snapshot.processes.front();
+      process.kind == SimulatedProcess::Kind::program) {
+    add("Program", process.title + (process.cuda.empty() ? "" : ", on CUDA " + process.cuda.text()));
+  } else if (snapshot.frameworks.empty()) {
+    add("Framework", snapshot.python && !snapshot.python->sites.empty()
+                         ? "none in " + snapshot.python->program.string()
                          : "none");
   }
-  for (const Gpu& gpu : picture.gpus) {
+  for (const Gpu& gpu : snapshot.gpus) {
     add("GPU", gpu_line(gpu));
     for (const GpuProcess& process : gpu.processes) {
-      add("", process_line(picture, process));
+      add("", process_line(snapshot, process));
     }
   }
   return rows;
 }
 
-Json::Object overview_json(const Picture& picture) {
-  const Library* const cudnn = cudnn_in_use(picture);
+Json::Object overview_json(const SystemSnapshot& snapshot) {
+  const Library* const cudnn = cudnn_in_use(snapshot);
   Json::Array frameworks;
-  for (const InstalledFramework& framework : picture.frameworks) {
-    const Subject* const subject = subject_of(picture, framework);
+  for (const InstalledFramework& framework : snapshot.frameworks) {
+    const SimulatedProcess* const process = process_of(snapshot, framework);
     frameworks.emplace_back(
         Json::Object{{"name", name_of(framework.release.framework)},
                      {"version", text_or_null(framework.release.version)},
-                     {"cuda", text_or_null(subject != nullptr ? subject->cuda : Version{})}});
+                     {"cuda", text_or_null(process != nullptr ? process->cuda : Version{})}});
   }
   Json::Array gpus;
-  for (const Gpu& gpu : picture.gpus) {
-    gpus.push_back(gpu_json(picture, gpu));
+  for (const Gpu& gpu : snapshot.gpus) {
+    gpus.push_back(gpu_json(snapshot, gpu));
   }
-  return {{"driver", text_or_null(picture.driver.version)},
-          {"cuda_ceiling", text_or_null(ceiling_of(picture.driver))},
-          {"cuda", text_or_null(picture.toolkit ? picture.toolkit->version : Version{})},
-          {"cudnn", text_or_null(cudnn != nullptr ? release_of(picture, cudnn->real).first(3) : Version{})},
+  return {{"driver", text_or_null(snapshot.driver.version)},
+          {"cuda_ceiling", text_or_null(ceiling_of(snapshot.driver))},
+          {"cuda", text_or_null(snapshot.toolkit ? snapshot.toolkit->version : Version{})},
+          {"cudnn", text_or_null(cudnn != nullptr ? release_of(snapshot, cudnn->real).first(3) : Version{})},
           {"frameworks", frameworks},
           {"gpus", gpus},
-          {"libraries", libraries_json(picture)}};
+          {"libraries", libraries_json(snapshot)}};
 }
 
 } // namespace cudaenv::doctor

@@ -52,7 +52,7 @@ public:
     const std::string text = read_head(file, k_mib);
     std::size_t number = 0;
     for (const std::string_view raw : split_views(text, '\n')) {
-      Assignment assignment{.file = file, .line = ++number, .text = std::string{trim(raw)}};
+      StartupLine assignment{.file = file, .line = ++number, .text = std::string{trim(raw)}};
       std::string_view line = trim(raw);
       const auto guarded = line.starts_with('#') ? std::nullopt : text_after(line, " && ");
       assignment.conditional = raw.starts_with(' ') || raw.starts_with('\t') || guarded;
@@ -65,11 +65,11 @@ public:
     }
   }
 
-  std::vector<Assignment> assignments;
+  std::vector<StartupLine> assignments;
 
 private:
   /// A shell word without its quotes. In fish's lists, `words` are joined with colons.
-  std::string expand(std::string_view text, Assignment& assignment, bool words) const {
+  std::string expand(std::string_view text, StartupLine& assignment, bool words) const {
     std::string value;
     char quote = 0;
     while (!text.empty()) {
@@ -98,7 +98,7 @@ private:
     return value;
   }
 
-  bool parse(std::string_view line, Assignment& assignment) {
+  bool parse(std::string_view line, StartupLine& assignment) {
     const bool fish = take_prefix(line, "set -");
     if (fish) {
       take_name(line);
@@ -126,11 +126,11 @@ private:
 
 } // namespace
 
-std::string Assignment::cited() const {
+std::string StartupLine::cited() const {
   return fmt::format("{}:{}: {}", file.string(), line, text);
 }
 
-std::vector<Assignment> read_startup_files(const Host& host) {
+std::vector<StartupLine> read_startup_files(const Host& host) {
   Reader reader{host};
   const auto read_all = [&](const Path& folder, std::string_view patterns) {
     for (const std::string_view pattern : split_views(folder.empty() ? "" : patterns, ' ')) {
@@ -149,10 +149,10 @@ std::vector<Assignment> read_startup_files(const Host& host) {
   return std::move(reader.assignments);
 }
 
-const Assignment* find_assignment(const std::vector<Assignment>& assignments, std::string_view variable,
-                                  std::string_view entry) {
+const StartupLine* find_assignment(const std::vector<StartupLine>& assignments, std::string_view variable,
+                                   std::string_view entry) {
   const auto found =
-      std::find_if(assignments.rbegin(), assignments.rend(), [&](const Assignment& assignment) {
+      std::find_if(assignments.rbegin(), assignments.rend(), [&](const StartupLine& assignment) {
         return assignment.variable == variable && contains(assignment.entries, entry);
       });
   return found != assignments.rend() ? &*found : nullptr;

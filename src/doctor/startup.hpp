@@ -5,7 +5,7 @@
 
 namespace cudaenv::doctor {
 
-struct Assignment {
+struct StartupLine {
   Path file;
   std::size_t line = 0;
   std::string text;
@@ -19,11 +19,11 @@ struct Assignment {
 };
 
 /// The machine's files, then the user's, each in its own order.
-std::vector<Assignment> read_startup_files(const Host& host);
+std::vector<StartupLine> read_startup_files(const Host& host);
 
 /// The last assignment that gives the variable this entry or, for an empty one, that may leave an empty
 /// entry.
-const Assignment* find_assignment(const std::vector<Assignment>& assignments, std::string_view variable,
-                                  std::string_view entry);
+const StartupLine* find_assignment(const std::vector<StartupLine>& assignments, std::string_view variable,
+                                   std::string_view entry);
 
 } // namespace cudaenv::doctor

@@ -14,7 +14,7 @@ Version release_in(std::string_view text) {
   const std::size_t at = text.find(k_banner);
   return at == std::string_view::npos
              ? Version{}
-             : Version::parse_prefix(text.substr(at + k_banner.size(), 16)).value_or(Version{}).first(2);
+             : Version::parse_prefix(text.substr(at + k_banner.size(), 16)).value_or(Version{}).series();
 }
 
 /// The program of the same name that a wrapper script starts by its full path.
@@ -41,7 +41,7 @@ Tool examine_tool(const Host& host, const Path& path) {
   const auto elf = ElfFile::open(file);
   tool.cuda = elf ? release_in(elf->section(".rodata")) : release_in(read_head(file, 4 * k_kib));
   if (tool.cuda.empty() && tool.toolkit) {
-    tool.cuda = tool.toolkit->version.first(2);
+    tool.cuda = tool.toolkit->version.series();
   }
   return tool;
 }
@@ -49,7 +49,7 @@ Tool examine_tool(const Host& host, const Path& path) {
 Paths programs_on_path(const Host& host, std::string_view name) {
   Paths programs;
   for (const std::string& entry : host.environment.list("PATH")) {
-    if (const Path program = host.folder / entry / name; is_program(program)) {
+    if (const Path program = host.cwd / entry / name; is_program(program)) {
       programs.push_back(program);
     }
   }

@@ -2,7 +2,7 @@
 
 #include "util/process.hpp"
 #include "util/terminal.hpp"
-#include "verify/standing.hpp"
+#include "verify/cached_status.hpp"
 
 #include <fmt/format.h>
 
@@ -20,10 +20,10 @@ Exit run_hook(const Host& host, std::string_view shell, std::string_view occasio
   const auto known = parse_shell(shell);
   if (!known) {
     throw Error{fmt::format("there is no hook for '{}'", shell), Hint{"see 'cudaenv init --help'"},
-                Exit::usage};
+                ErrorKind::usage};
   }
   Watch watch{host};
-  update_shell(*known, host, std::move(watch), settle(host),
+  update_shell(*known, host, std::move(watch), plan_shell_update(host),
                occasion == "prompt"    ? Occasion::prompt
                : occasion == "start"   ? Occasion::start
                : occasion == "quiet"   ? Occasion::quiet
@@ -36,7 +36,7 @@ std::optional<Shell> evaluating_shell(const Host& host) {
   return parse_shell(host.environment.get("__CUDAENV_SHELL"));
 }
 
-bool bounce_query(const Host& host, const Strings& words) {
+bool rerun_without_evaluation(const Host& host, const Strings& words) {
   const auto shell = evaluating_shell(host);
   if (!shell || (words.size() > 1 && !contains(words, "--help") && !contains(words, "-h") &&
                  !contains(words, "--json"))) {
@@ -50,18 +50,18 @@ bool bounce_query(const Host& host, const Strings& words) {
   return true;
 }
 
-void update_shell(Shell shell, const Host& before, Watch watch, Settled settled, Occasion occasion) {
-  announce(before, settled, occasion);
-  if (settled.activation) {
-    watch.add(*settled.activation);
+void update_shell(Shell shell, const Host& before, Watch watch, ShellUpdate update, Occasion occasion) {
+  print_notices(before, update, occasion);
+  if (update.activation) {
+    watch.add(*update.activation);
   }
-  const bool starts_probe = settled.wants_probe && occasion == Occasion::prompt;
+  const bool starts_probe = update.wants_probe && occasion == Occasion::prompt;
   const Syntax syntax = syntax_of(shell);
-  const auto changes = assignments(before.environment, settled.environment);
+  const auto changes = assignments(before.environment, update.environment);
   print_for(shell, format_script(syntax, changes, syntax == Syntax::sh ? "\\" : "") +
-                       watch.script(syntax, settled.wants_probe && !starts_probe));
+                       watch.script(syntax, update.wants_probe && !starts_probe));
   if (starts_probe) {
-    probe_in_background(before, Store::of(before), *settled.activation);
+    probe_in_background(before, Store::of(before), *update.activation);
   }
 }
 

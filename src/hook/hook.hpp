@@ -2,7 +2,7 @@
 // stays valid.
 #pragma once
 
-#include "hook/announce.hpp"
+#include "hook/notices.hpp"
 #include "hook/shells.hpp"
 #include "hook/watch.hpp"
 
@@ -16,9 +16,9 @@ std::optional<Shell> evaluating_shell(const Host& host);
 
 /// A `use` that only prints, such as `use --help`, must not be evaluated: this prints code that runs it again
 /// plainly.
-bool bounce_query(const Host& host, const Strings& words);
+bool rerun_without_evaluation(const Host& host, const Strings& words);
 
-/// Announces, and prints the code that takes the shell from `before` to the settled environment.
-void update_shell(Shell shell, const Host& before, Watch watch, Settled settled, Occasion occasion);
+/// Announces, and prints the code that takes the shell from `before` to the update environment.
+void update_shell(Shell shell, const Host& before, Watch watch, ShellUpdate update, Occasion occasion);
 
 } // namespace cudaenv

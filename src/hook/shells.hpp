@@ -1,7 +1,7 @@
 // The shells that have a hook, and where each loads it.
 #pragma once
 
-#include "activate/script.hpp"
+#include "activate/formats/script.hpp"
 #include "host/host.hpp"
 
 namespace cudaenv {

@@ -28,7 +28,7 @@ Watch::Watch(const Host& host) {
     add(m_venv + '/');
   }
   // After a rename the shell's spelling leads nowhere, and the pin in force is found from the real folder.
-  if (const auto pin = m_folder != host.folder.native() ? find_pin(host) : std::nullopt) {
+  if (const auto pin = m_folder != host.cwd.native() ? find_pin(host) : std::nullopt) {
     add(m_pin = *pin);
   }
   m_text = read_head(m_pin, k_pin_limit + 1);
@@ -44,7 +44,7 @@ bool Watch::add(std::string path) {
 // The shell repeats this walk, so it goes by the shell's spelling of the folder even where that is stale.
 void Watch::add_place(const Host& host) {
   const std::string spelled = host.environment.get("PWD");
-  m_folder = spelled.starts_with('/') ? spelled : host.folder.native();
+  m_folder = spelled.starts_with('/') ? spelled : host.cwd.native();
   const std::string pin = '/' + std::string{k_pin_name};
   const std::string foreign_pin = '/' + std::string{k_foreign_pin_name};
   m_venv = project_venv_name(host.environment);

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "activate/activation.hpp"
-#include "activate/script.hpp"
+#include "activate/formats/script.hpp"
 
 namespace cudaenv {
 

@@ -1,7 +1,7 @@
 // NVIDIA's cards as the kernel lists them, with or without a driver.
 #pragma once
 
-#include "compat/families.hpp"
+#include "catalog/families.hpp"
 #include "host/host.hpp"
 #include "model/gpu.hpp"
 

@@ -1,6 +1,6 @@
 #include "host/compiler.hpp"
 
-#include "compat/toolkits.hpp"
+#include "catalog/toolkits.hpp"
 #include "layout/recognise.hpp"
 #include "util/process.hpp"
 

@@ -21,16 +21,16 @@ Path logical_folder(const Environment& environment) {
 
 Host Host::current() {
   Host host{Environment::of_this_process()};
-  host.folder = logical_folder(host.environment);
+  host.cwd = logical_folder(host.environment);
   if (const Path sysroot = host.environment.get("CUDAENV_SYSROOT"); !sysroot.empty()) {
-    host.sysroot = real_path(sysroot).value_or(host.folder / sysroot);
+    host.sysroot = real_path(sysroot).value_or(host.cwd / sysroot);
   }
   return host;
 }
 
 std::optional<Path> Host::find_upward(std::initializer_list<std::string_view> names, mode_t type) const {
   // With strings, because building a Path costs several times the stat.
-  for (std::string above = folder == "/" ? "" : folder.native();; above.resize(above.rfind('/'))) {
+  for (std::string above = cwd == "/" ? "" : cwd.native();; above.resize(above.rfind('/'))) {
     for (const std::string_view name : names) {
       const std::string path = name.starts_with('/') ? std::string{name} : (above + '/').append(name);
       struct stat status {};

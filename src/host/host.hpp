@@ -11,7 +11,7 @@ namespace cudaenv {
 struct Host {
   Environment environment;
   Path sysroot = "/"; ///< CUDAENV_SYSROOT
-  Path folder;        ///< the logical working directory, as the shell spells it
+  Path cwd;           ///< the logical working directory, as the shell spells it
 
   static Host current();
 

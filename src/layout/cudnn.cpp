@@ -1,8 +1,8 @@
 // Finding cuDNNs: in a toolkit, an unpacked archive, a system folder, a conda prefix or a wheel.
+#include "catalog/file_names.hpp"
 #include "layout/cudnn_files.hpp"
 #include "layout/platform.hpp"
 #include "layout/recognise.hpp"
-#include "model/names.hpp"
 
 #include <fmt/format.h>
 

@@ -1,7 +1,7 @@
 #include "layout/cudnn_files.hpp"
 
+#include "catalog/file_names.hpp"
 #include "layout/version_files.hpp"
-#include "model/names.hpp"
 
 #include <fmt/format.h>
 

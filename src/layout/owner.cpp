@@ -1,6 +1,6 @@
 #include "layout/owner.hpp"
 
-#include "model/names.hpp"
+#include "catalog/file_names.hpp"
 
 namespace cudaenv {
 namespace {

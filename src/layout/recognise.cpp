@@ -1,10 +1,10 @@
 #include "layout/recognise.hpp"
 
-#include "compat/toolkits.hpp"
+#include "catalog/file_names.hpp"
+#include "catalog/toolkits.hpp"
 #include "layout/layouts.hpp"
 #include "layout/platform.hpp"
 #include "layout/version_files.hpp"
-#include "model/names.hpp"
 
 #include <fmt/format.h>
 
@@ -73,8 +73,8 @@ Version release_of(const Version& stated, const Version& build) {
     return stated;
   }
   const auto releases = releases_with_build("cudart", build);
-  return releases.size() == 1 && releases.front().starts_with(stated.first(2)) ? releases.front()
-                                                                               : stated.first(2);
+  return releases.size() == 1 && releases.front().starts_with(stated.series()) ? releases.front()
+                                                                               : stated.series();
 }
 
 bool is_part_folder(const Path& folder) {
@@ -109,10 +109,10 @@ std::optional<Toolkit> recognise_toolkit(const Path& root, const Path& sysroot) 
     toolkit.build = *runtime;
   }
   if (stated.size() < 2) {
-    stated = toolkit.build.major() < 11 ? toolkit.build : toolkit.build.first(2);
+    stated = toolkit.build.major() < 11 ? toolkit.build : toolkit.build.series();
   }
   if (stated.empty()) {
-    stated = series_from_parts(toolkit.parts, runtime.value_or(Version{})).value_or(Version{}).first(2);
+    stated = series_from_parts(toolkit.parts, runtime.value_or(Version{})).value_or(Version{}).series();
   }
   if (stated.empty()) {
     return std::nullopt;

@@ -35,6 +35,8 @@ public:
 
   /// At most `count` of its numbers.
   Version first(std::size_t count) const;
+  /// major.minor: 12.4 of 12.4.1.
+  Version series() const { return first(2); }
 
   /// By whole numbers: 11.2.2 starts with 11.2, and 11.20 does not.
   bool starts_with(const Version& prefix) const;

@@ -1,6 +1,6 @@
 #include "probe/journal.hpp"
 
-#include "model/names.hpp"
+#include "catalog/file_names.hpp"
 #include "probe/library.hpp"
 #include "util/write.hpp"
 

@@ -1,7 +1,7 @@
 // Writes the report that `parse_report` reads. Any thread may call these.
 #pragma once
 
-#include "model/probe_report.hpp"
+#include "protocol/probe_report.hpp"
 
 #include <functional>
 

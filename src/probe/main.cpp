@@ -18,7 +18,7 @@ Exit probe(const Strings& arguments) {
     open_journal();
     carry_out(*plan);
   } else {
-    throw Error{"cudaenv-probe is for cudaenv's own use", Hint{"run 'cudaenv verify'"}, Exit::usage};
+    throw Error{"cudaenv-probe is for cudaenv's own use", Hint{"run 'cudaenv verify'"}, ErrorKind::usage};
   }
   return Exit::done;
 }

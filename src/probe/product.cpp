@@ -15,9 +15,9 @@ using namespace nvidia;
 constexpr std::size_t k_checked_side = 32;
 
 /// Square matrices in cuBLAS's order, column by column.
-class Product {
+class MatrixProduct {
 public:
-  Product(const Library& cublas, const Library& runtime, std::size_t side)
+  MatrixProduct(const Library& cublas, const Library& runtime, std::size_t side)
       : m_cublas{cublas}, m_runtime{runtime}, m_side{side}, m_left{random_numbers(side * side)},
         m_right{random_numbers(side * side)}, m_a{runtime, m_left}, m_b{runtime, m_right}, m_c{runtime,
                                                                                                side * side} {
@@ -68,7 +68,7 @@ private:
 } // namespace
 
 std::string check_product(const Library& cublas, const Library& runtime) {
-  const Product product{cublas, runtime, k_checked_side};
+  const MatrixProduct product{cublas, runtime, k_checked_side};
   product.multiply();
   product.check_corner();
   return fmt::format("a {0}x{0} product matches the CPU's", k_checked_side);
@@ -76,7 +76,7 @@ std::string check_product(const Library& cublas, const Library& runtime) {
 
 std::string time_product(const Library& cublas, const Library& runtime) {
   constexpr std::size_t k_side = 8192;
-  const Product product{cublas, runtime, k_side};
+  const MatrixProduct product{cublas, runtime, k_side};
   product.multiply(); // the first call loads kernels and wakes the clocks
   std::array<double, 9> seconds{};
   for (double& one : seconds) {

@@ -75,7 +75,7 @@ std::optional<Gpu> find_gpu(const ProbePlan& plan, Library& driver) {
 }
 
 bool enter_gpu(const ProbePlan& plan, const Library& driver, const Gpu& gpu) {
-  if (plan.polite && (gpu.exclusive || contains(plan.busy, gpu.uuid))) {
+  if (plan.skip_busy_gpu && (gpu.exclusive || contains(plan.busy, gpu.uuid))) {
     skip(Kind::context, gpu.exclusive ? "the GPU is in exclusive mode" : "the GPU is in use");
     return false;
   }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/probe_plan.hpp"
+#include "protocol/probe_plan.hpp"
 
 namespace cudaenv {
 

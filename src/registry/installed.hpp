@@ -1,7 +1,7 @@
 // The folders that cudaenv itself puts under the root: what `install` and `uninstall` agree on.
 #pragma once
 
-#include "model/install_order.hpp"
+#include "protocol/install_order.hpp"
 #include "util/lock.hpp"
 
 namespace cudaenv {

@@ -15,7 +15,7 @@ void edit_under_lock(const Store& store, const std::function<void(Registry&)>& e
   edit(registry);
   if (const std::string after = format_registry(registry, store.root); after != before) {
     write_file(store.root / k_registry_name, after);
-    store.announce_change();
+    store.touch_stamp();
   }
 }
 

@@ -15,7 +15,7 @@ namespace {
 constexpr const char* k_stamps = "cache/stamps";
 
 Path absolute_folder(const Host& host, const Path& path) {
-  const Path normal = (host.folder / path).lexically_normal();
+  const Path normal = (host.cwd / path).lexically_normal();
   return normal.has_filename() ? normal : normal.parent_path();
 }
 
@@ -67,7 +67,7 @@ std::optional<FileLock> Store::try_lock() const {
   return FileLock::try_acquire(writable_root() / "lock");
 }
 
-void Store::announce_change() const {
+void Store::touch_stamp() const {
   // The change itself is stored. Without a new stamp, open shells see it at their next switch.
   try {
     const Path folder = writable_root() / k_stamps;

@@ -20,7 +20,7 @@ struct Store {
   std::optional<FileLock> try_lock() const;
 
   /// Tells open shells that the stored data changed.
-  void announce_change() const;
+  void touch_stamp() const;
 
   /// For each folder, a path that the next announcement there removes or creates, and whether it exists now.
   std::vector<std::pair<Path, bool>> stamps() const;

@@ -86,7 +86,7 @@ std::optional<Cudnn> pair_cudnn(const Selection& selection, const Entries& entri
     return cudnn;
   }
 
-  const std::string series = cuda.first(2).text();
+  const std::string series = cuda.series().text();
   const auto other = first_available(all, [](const Cudnn&) { return true; });
   const std::string cause = other ? fmt::format("cuDNN {} is built for CUDA {}, not {}",
                                                 other->version.text(), other->cuda.text(), series)

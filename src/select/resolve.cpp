@@ -1,10 +1,10 @@
 #include "select/resolve.hpp"
 
-#include "compat/toolkits.hpp"
+#include "catalog/toolkits.hpp"
 #include "layout/recognise.hpp"
 #include "registry/config.hpp"
-#include "registry/enrol.hpp"
 #include "registry/index.hpp"
+#include "registry/registration.hpp"
 #include "select/pairing.hpp"
 #include "util/error.hpp"
 
@@ -19,7 +19,7 @@ Error not_installed(const Host& host, const Entries& entries, const Request& req
     return Error{fmt::format("CUDA {} (requested by {}) is registered at {}, but is not there on this host",
                              spec.shown(), request.origin, ranked.front().root.string()),
                  Hint{fmt::format("run 'cudaenv install {}', or 'cudaenv add PATH' if it has moved",
-                                  ranked.front().version.first(2).text())}};
+                                  ranked.front().version.series().text())}};
   }
   Strings installed;
   for (const Toolkit& toolkit : rank_toolkits(entries, *Spec::parse("latest"))) {

@@ -7,6 +7,13 @@
 
 namespace cudaenv {
 
+Exit Error::status() const {
+  if (m_kind == ErrorKind::usage) {
+    return Exit::usage;
+  }
+  return m_kind == ErrorKind::check_failed ? Exit::check_failed : Exit::error;
+}
+
 Error file_error(std::string_view action, const std::filesystem::path& path) {
   const int code = errno;
   Hint hint;

@@ -14,7 +14,15 @@ namespace {
 using namespace std::chrono_literals;
 
 // An entry is these fields and then the files that it rests on, with NUL between: paths hold any other byte.
-enum Field : std::size_t { format, stored_fingerprint, stored_verdict, stored_at, cause, gpu, first_witness };
+enum Field : std::size_t {
+  format,
+  stored_fingerprint,
+  stored_verdict,
+  stored_at,
+  cause,
+  gpu,
+  first_dependency
+};
 constexpr std::string_view k_format = "cudaenv verdict 1";
 constexpr std::string_view k_separator{"\0", 1};
 
@@ -26,15 +34,15 @@ std::chrono::seconds now() {
       std::chrono::system_clock::now().time_since_epoch());
 }
 
-std::string entry_name(const Host& host, const Activation& subject) {
-  const Selection& selection = subject.selection;
+std::string entry_name(const Host& host, const Activation& activation) {
+  const Selection& selection = activation.selection;
   Strings parts{host_name(), host.sysroot, selection.toolkit.root, selection.toolkit.version.text(),
                 selection.cudnn ? selection.cudnn->library.native() : ""};
   // Slurm renumbers a job's GPUs from 0, and a container runtime hides them, so those variables count too.
   for (const char* name :
        {"LD_LIBRARY_PATH", "LD_PRELOAD", "CUDA_VISIBLE_DEVICES", "CUDA_DEVICE_ORDER",
         "NVIDIA_VISIBLE_DEVICES", "SLURM_JOB_GPUS", "SLURM_STEP_GPUS", "CUDA_DISABLE_PTX_JIT"}) {
-    const auto value = subject.environment.find(name);
+    const auto value = activation.environment.find(name);
     parts.push_back(value ? "=" + *value : "");
   }
   return digest(join(parts, k_separator));
@@ -53,21 +61,21 @@ void sweep(const Path& folder) {
 
 } // namespace
 
-CachedVerdict::CachedVerdict(const Host& host, const Store& store, const Activation& subject)
-    : m_host{host}, m_store{store}, m_subject{subject}, m_file{store.scratch(host) / "cache/verdicts" /
-                                                               entry_name(host, subject)} {}
+CachedVerdict::CachedVerdict(const Host& host, const Store& store, const Activation& activation)
+    : m_host{host}, m_store{store}, m_activation{activation}, m_file{store.scratch(host) / "cache/verdicts" /
+                                                                     entry_name(host, activation)} {}
 
-std::string CachedVerdict::fingerprint(const Strings& witnesses) const {
+std::string CachedVerdict::fingerprint(const Strings& dependencies) const {
   Strings parts{boot_id(m_host), kernel_driver_version(m_host).text(),
                 is_present(m_host.system("/dev/nvidiactl")) ? "device" : ""};
-  for (const std::string& witness : witnesses) {
-    parts.push_back(change_stamp(witness));
+  for (const std::string& dependency : dependencies) {
+    parts.push_back(change_stamp(dependency));
   }
   return digest(join(parts, k_separator));
 }
 
-Strings CachedVerdict::witnesses_of(const Verification& verification) const {
-  const Selection& selection = m_subject.selection;
+Strings CachedVerdict::dependencies_of(const Verification& verification) const {
+  const Selection& selection = m_activation.selection;
   std::set<std::string> paths{own_path(), m_host.system("/etc/ld.so.cache")};
   for (const LoadedLibrary& library : verification.libraries) {
     paths.insert(library.path);
@@ -86,7 +94,7 @@ Strings CachedVerdict::witnesses_of(const Verification& verification) const {
     paths.insert(selection.cudnn->library.parent_path());
   }
   // Where a driver library could appear: ahead of the present one, or anywhere if there is none.
-  for (const Path& folder : loader_folders(m_subject.environment)) {
+  for (const Path& folder : loader_folders(m_activation.environment)) {
     paths.insert(folder / "libcuda.so.1");
   }
   for (const Path& folder : verification.gpus.empty() ? system_driver_folders(m_host) : Paths{}) {
@@ -97,13 +105,13 @@ Strings CachedVerdict::witnesses_of(const Verification& verification) const {
 
 std::optional<Remembered> CachedVerdict::recall() const {
   const Strings fields = split(read_head(m_file, k_mib), '\0');
-  if (fields.size() < first_witness || fields[format] != k_format) {
+  if (fields.size() < first_dependency || fields[format] != k_format) {
     return std::nullopt;
   }
   const auto verdict = parse_verdict(fields[stored_verdict]);
   const auto age = now() - std::chrono::seconds{parse_number(fields[stored_at]).value_or(0)};
   if (!verdict || (verdict == Verdict::inconclusive && age > k_inconclusive_lasts) ||
-      fields[stored_fingerprint] != fingerprint({fields.begin() + first_witness, fields.end()})) {
+      fields[stored_fingerprint] != fingerprint({fields.begin() + first_dependency, fields.end()})) {
     return std::nullopt;
   }
   return Remembered{*verdict, std::max(age, 0s), fields[cause], fields[gpu]};
@@ -112,14 +120,14 @@ std::optional<Remembered> CachedVerdict::recall() const {
 void CachedVerdict::remember(const Verification& verification) const {
   const Stage& decisive = verification.decisive();
   const auto before = recall();
-  const Strings witnesses = witnesses_of(verification);
+  const Strings dependencies = dependencies_of(verification);
   Strings fields{std::string{k_format},
-                 fingerprint(witnesses),
+                 fingerprint(dependencies),
                  std::string{name_of(decisive.verdict)},
                  std::to_string(now().count()),
                  decisive.verdict == Verdict::passed ? "" : printable(decisive.detail),
                  verification.gpus.empty() ? "" : printable(verification.gpus.front().name)};
-  fields.insert(fields.end(), witnesses.begin(), witnesses.end());
+  fields.insert(fields.end(), dependencies.begin(), dependencies.end());
   // A shell may still show the mark of a bad verdict whose fingerprint has since changed.
   const Strings old_fields = split(read_head(m_file, k_mib), '\0');
   const bool was_bad = old_fields.size() > stored_verdict &&
@@ -130,7 +138,7 @@ void CachedVerdict::remember(const Verification& verification) const {
     sweep(m_file.parent_path());
     write_file(m_file, join(fields, k_separator), Durability::disposable);
     if (is_news) {
-      m_store.announce_change();
+      m_store.touch_stamp();
     }
   } catch (const Error&) {
     return; // the verdict itself stands

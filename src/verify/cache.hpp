@@ -16,11 +16,11 @@ struct Remembered {
   std::string gpu;   ///< its name; empty if there was none
 };
 
-/// The cache's entry for a selection and the loader's variables. The subject comes from `probe_subject`, or
-/// has the same libraries.
+/// The cache's entry for a selection and the loader's variables. The activation comes from
+/// `activate_for_probe`, or has the same libraries.
 class CachedVerdict {
 public:
-  CachedVerdict(const Host& host, const Store& store, const Activation& subject);
+  CachedVerdict(const Host& host, const Store& store, const Activation& activation);
 
   /// Nothing if there is none, or a library, the driver or the boot has changed since.
   std::optional<Remembered> recall() const;
@@ -36,13 +36,13 @@ public:
   bool is_claimed() const;
 
 private:
-  std::string fingerprint(const Strings& witnesses) const;
-  Strings witnesses_of(const Verification& verification) const;
+  std::string fingerprint(const Strings& dependencies) const;
+  Strings dependencies_of(const Verification& verification) const;
   Path claim() const;
 
   const Host& m_host;
   const Store& m_store;
-  const Activation& m_subject;
+  const Activation& m_activation;
   Path m_file;
 };
 

@@ -1,8 +1,8 @@
 #include "verify/causes.hpp"
 
-#include "compat/cudnns.hpp"
-#include "compat/toolkits.hpp"
-#include "model/names.hpp"
+#include "catalog/cudnns.hpp"
+#include "catalog/file_names.hpp"
+#include "catalog/toolkits.hpp"
 
 #include <fmt/format.h>
 
@@ -42,7 +42,7 @@ Path driver_file(const Evidence& evidence) {
 }
 
 std::string cuda_name(const Evidence& evidence) {
-  return "CUDA " + evidence.selection.toolkit.version.first(2).text();
+  return "CUDA " + evidence.selection.toolkit.version.series().text();
 }
 
 std::string gpu_name(const Gpu& gpu) {
@@ -53,8 +53,8 @@ std::string gpu_name(const Gpu& gpu) {
 std::string activity(const Evidence& evidence, const Step& step) {
   switch (step.kind) {
   case Kind::open: {
-    const auto own = evidence.files.find(step.subject);
-    return "loading " + (own != evidence.files.end() ? own->second.string() : step.subject);
+    const auto own = evidence.files.find(step.library);
+    return "loading " + (own != evidence.files.end() ? own->second.string() : step.library);
   }
   case Kind::compile:
     return "NVRTC";
@@ -101,14 +101,14 @@ Stage explain_timeout(const Evidence& evidence, const Step& step) {
 
 Stage explain_library(const Evidence& evidence, const Step& step) {
   const Selection& selection = evidence.selection;
-  const std::string advice = repair_advice(selection, step.subject);
-  if (!evidence.files.contains(step.subject)) {
-    const Path& root = is_cudnn_file(step.subject) ? selection.cudnn->root : selection.toolkit.root;
+  const std::string advice = repair_advice(selection, step.library);
+  if (!evidence.files.contains(step.library)) {
+    const Path& root = is_cudnn_file(step.library) ? selection.cudnn->root : selection.toolkit.root;
     const std::string stand_in =
-        is_not_found(step, step.subject)
+        is_not_found(step, step.library)
             ? ""
             : ", and the loader took another install's, which does not fit: " + what_happened(evidence, step);
-    return stage_with(Verdict::failed, fmt::format("{} has no {}{}", root.string(), step.subject, stand_in),
+    return stage_with(Verdict::failed, fmt::format("{} has no {}{}", root.string(), step.library, stand_in),
                       advice);
   }
   if (step.state == State::crashed) {
@@ -117,13 +117,13 @@ Stage explain_library(const Evidence& evidence, const Step& step) {
         what_happened(evidence, step) + "; it, or a library that it needs, is cut short or damaged", advice);
   }
   const std::string needed = step.detail.substr(0, step.detail.find(':'));
-  if (needed != step.subject && is_not_found(step, needed) && !contains(needed, '/')) {
+  if (needed != step.library && is_not_found(step, needed) && !contains(needed, '/')) {
     const bool nvidias = is_toolkit_library(needed) || is_cudnn_file(needed);
-    return stage_with(Verdict::failed, fmt::format("{} needs {}, which is not found", step.subject, needed),
+    return stage_with(Verdict::failed, fmt::format("{} needs {}, which is not found", step.library, needed),
                       nvidias ? repair_advice(selection, needed)
                               : "install the system package that has " + needed);
   }
-  return stage_with(Verdict::failed, fmt::format("{} does not load: {}", step.subject, step.detail), advice);
+  return stage_with(Verdict::failed, fmt::format("{} does not load: {}", step.library, step.detail), advice);
 }
 
 Stage explain_old_driver(const Evidence& evidence, const Step& step) {
@@ -252,7 +252,7 @@ Stage explain_failure(const Evidence& evidence, const Step& step) {
   }
   if (step.kind == Kind::compile) {
     for (const Step& earlier : evidence.report.steps) {
-      if (earlier.subject.starts_with(k_nvrtc_builtins) && earlier.state == State::failed) {
+      if (earlier.library.starts_with(k_nvrtc_builtins) && earlier.state == State::failed) {
         return explain_library(evidence, earlier);
       }
     }
@@ -304,7 +304,7 @@ std::string repair_advice(const Selection& selection, std::string_view soname) {
   }
   return fmt::format("install the toolkit's {} into {} again, or get a whole one with 'cudaenv install {}'",
                      library_stem(soname), selection.toolkit.root.string(),
-                     selection.toolkit.version.first(2).text());
+                     selection.toolkit.version.series().text());
 }
 
 } // namespace cudaenv

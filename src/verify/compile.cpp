@@ -1,6 +1,6 @@
 #include "verify/compile.hpp"
 
-#include "compat/toolkits.hpp"
+#include "catalog/toolkits.hpp"
 #include "host/compiler.hpp"
 #include "layout/cudnn_files.hpp"
 #include "util/error.hpp"
@@ -78,10 +78,10 @@ Stage out_of_time(std::string_view what, std::chrono::seconds limit) {
 
 } // namespace
 
-Stage check_compiler(const Host& host, const Activation& subject, const std::optional<Gpu>& gpu,
+Stage check_compiler(const Host& host, const Activation& activation, const std::optional<Gpu>& gpu,
                      std::chrono::seconds limit) {
-  const Selection& selection = subject.selection;
-  if (subject.tree.nvcc.empty()) {
+  const Selection& selection = activation.selection;
+  if (activation.tree.nvcc.empty()) {
     return skipped_stage("the toolkit has no nvcc");
   }
   const TemporaryFolder folder;
@@ -89,7 +89,7 @@ Stage check_compiler(const Host& host, const Activation& subject, const std::opt
   const Path program = folder.path() / "probe";
   write_file(source, k_source, Durability::disposable);
 
-  Strings command{subject.tree.nvcc, source, "-o", program, "-cudart", "shared"};
+  Strings command{activation.tree.nvcc, source, "-o", program, "-cudart", "shared"};
   if (const auto target = gpu ? target_for(selection.toolkit, *gpu) : std::nullopt) {
     command.push_back(fmt::format("-arch=sm_{}{}", target->major(), target->minor()));
   }
@@ -99,7 +99,7 @@ Stage check_compiler(const Host& host, const Activation& subject, const std::opt
   }
   const std::string what = with_cudnn ? "a program that uses cudnn.h" : "a program";
 
-  const Outcome build = run_confined(command, subject.environment, limit);
+  const Outcome build = run_confined(command, activation.environment, limit);
   if (build.timed_out) {
     return out_of_time("nvcc", limit);
   }
@@ -115,7 +115,7 @@ Stage check_compiler(const Host& host, const Activation& subject, const std::opt
                       fmt::format("built {}, but {} may not be run", what, program.string()),
                       "set TMPDIR to a folder that is not mounted noexec");
   }
-  const Outcome trial = run_confined({program}, subject.environment, limit);
+  const Outcome trial = run_confined({program}, activation.environment, limit);
   if (trial.timed_out) {
     return out_of_time("the program that nvcc built", limit);
   }

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "model/probe_plan.hpp"
-#include "model/probe_report.hpp"
 #include "model/selection.hpp"
+#include "protocol/probe_plan.hpp"
+#include "protocol/probe_report.hpp"
 
 #include <map>
 

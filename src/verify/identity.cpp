@@ -1,6 +1,6 @@
 #include "verify/identity.hpp"
 
-#include "model/names.hpp"
+#include "catalog/file_names.hpp"
 #include "verify/causes.hpp"
 
 #include <fmt/format.h>
@@ -20,7 +20,7 @@ bool is_own(const Evidence& evidence, const LoadedLibrary& library) {
   return std::ranges::any_of(evidence.files, [&](const auto& file) { return file.second == library.path; });
 }
 
-Stage stranger(const Evidence& evidence, const LoadedLibrary& library) {
+Stage foreign_library(const Evidence& evidence, const LoadedLibrary& library) {
   const Selection& selection = evidence.selection;
   const auto own = evidence.files.find(library.soname);
   if (own != evidence.files.end()) {
@@ -46,7 +46,7 @@ Version runtime_version(const ProbeReport& report) {
     const std::string name = library.path.filename();
     const auto version = Version::parse(text_after(name, "libcudart.so.").value_or(""));
     if (version && version->size() > 2) { // libcudart.so.11.0 is the soname of every 11.x
-      return version->first(2);
+      return version->series();
     }
   }
   return {};
@@ -64,7 +64,7 @@ std::optional<Stage> check_versions(const Evidence& evidence) {
        {Claim{"the runtime", runtime_version(report), selection.toolkit.version},
         Claim{"NVRTC", report.nvrtc, selection.toolkit.version},
         Claim{"cuDNN", report.cudnn, selection.cudnn ? selection.cudnn->version : Version{}}}) {
-    if (!claim.found.empty() && !claim.found.starts_with(claim.registered.first(2))) {
+    if (!claim.found.empty() && !claim.found.starts_with(claim.registered.series())) {
       return stage_with(Verdict::failed,
                         fmt::format("{} says that it is {}, but {} is selected", claim.part,
                                     claim.found.text(), claim.registered.text()),
@@ -80,7 +80,7 @@ Stage check_identity(const Evidence& evidence) {
   if (built_for.major() > 0 && !is_built_for(built_for, selection.toolkit.version)) {
     return stage_with(Verdict::failed,
                       fmt::format("cuDNN {} was built for CUDA {}, not for {}", evidence.report.cudnn.text(),
-                                  built_for.text(), selection.toolkit.version.first(2).text()),
+                                  built_for.text(), selection.toolkit.version.series().text()),
                       "select a cuDNN for this CUDA with --cudnn, or none with '--cudnn none'");
   }
   std::set<std::string> folders;
@@ -90,7 +90,7 @@ Stage check_identity(const Evidence& evidence) {
       continue;
     }
     if (!is_own(evidence, library)) {
-      return stranger(evidence, library);
+      return foreign_library(evidence, library);
     }
     folders.insert(library.path.parent_path());
     ++count;

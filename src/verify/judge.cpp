@@ -1,6 +1,6 @@
 #include "verify/judge.hpp"
 
-#include "model/names.hpp"
+#include "catalog/file_names.hpp"
 #include "verify/causes.hpp"
 #include "verify/identity.hpp"
 
@@ -15,7 +15,7 @@ using State = Step::State;
 constexpr const char* k_not_reached = "an earlier stage did not succeed";
 
 bool went_wrong(const Evidence& evidence, const Step& step) {
-  const bool excused = step.state == State::failed && contains(evidence.plan.optional, step.subject);
+  const bool excused = step.state == State::failed && contains(evidence.plan.optional, step.library);
   return step.state != State::ok && step.state != State::skipped && !excused;
 }
 
@@ -30,11 +30,11 @@ std::string what_loaded(const Evidence& evidence) {
   std::size_t cudnn_parts = 0;
   Strings others;
   for (const Step& step : report.steps) {
-    if (step.subject.starts_with("libcudnn_")) {
+    if (step.library.starts_with("libcudnn_")) {
       cudnn_parts += step.state == State::ok ? 1 : 0;
     } else if (step.kind == Kind::open &&
-               (step.subject == evidence.plan.cublas || contains(evidence.plan.others, step.subject))) {
-      others.emplace_back(library_stem(step.subject).substr(3));
+               (step.library == evidence.plan.cublas || contains(evidence.plan.others, step.library))) {
+      others.emplace_back(library_stem(step.library).substr(3));
     }
   }
   if (!evidence.plan.cudnn.empty()) {

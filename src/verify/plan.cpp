@@ -1,8 +1,8 @@
 #include "verify/plan.hpp"
 
-#include "compat/toolkits.hpp"
+#include "catalog/file_names.hpp"
+#include "catalog/toolkits.hpp"
 #include "layout/cudnn_files.hpp"
-#include "model/names.hpp"
 
 #include <fmt/format.h>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/probe_report.hpp"
+#include "protocol/probe_report.hpp"
 
 namespace cudaenv {
 

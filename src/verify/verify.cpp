@@ -21,19 +21,19 @@ std::chrono::seconds time_limit(const Host& host, const Store& store) {
 }
 
 /// All but what the probe will add.
-Evidence prepare(const Host& host, const Activation& subject, Depth depth) {
-  Evidence evidence{.selection = subject.selection,
-                    .files = own_files(subject.selection),
+Evidence prepare(const Host& host, const Activation& activation, Depth depth) {
+  Evidence evidence{.selection = activation.selection,
+                    .files = own_files(activation.selection),
                     .kernel_driver = kernel_driver_version(host),
-                    .visible_devices = subject.environment.find("CUDA_VISIBLE_DEVICES")};
-  evidence.plan = plan_probe(subject.selection, evidence.files, depth);
-  evidence.plan.driver = driver_library(host, subject.environment, "libcuda.so.1");
+                    .visible_devices = activation.environment.find("CUDA_VISIBLE_DEVICES")};
+  evidence.plan = plan_probe(activation.selection, evidence.files, depth);
+  evidence.plan.driver = driver_library(host, activation.environment, "libcuda.so.1");
   return evidence;
 }
 
-Verification probe(Evidence evidence, const Activation& subject, std::chrono::seconds limit) {
+Verification probe(Evidence evidence, const Activation& activation, std::chrono::seconds limit) {
   const auto start = Clock::now();
-  run_probe(evidence, subject.environment, limit);
+  run_probe(evidence, activation.environment, limit);
   Verification result = judge(evidence);
   result.ms = ms_since(start);
   return result;
@@ -51,7 +51,7 @@ void add_gpu(Verification& whole, const Verification& more) {
 
 } // namespace
 
-Activation probe_subject(const Host& host, const Store& store, Selection selection) {
+Activation activate_for_probe(const Host& host, const Store& store, Selection selection) {
   selection.libs = Libs::toolkit;
   return activate(host, store, std::move(selection));
 }
@@ -61,27 +61,27 @@ Verification failure_to_select(const Error& error) {
       .stages = {{.name = "load", .verdict = Verdict::failed, .detail = error.what(), .fix = error.hint()}}};
 }
 
-Verification verify(const Host& host, const Store& store, const Activation& subject) {
-  return probe(prepare(host, subject, {}), subject, time_limit(host, store));
+Verification verify(const Host& host, const Store& store, const Activation& activation) {
+  return probe(prepare(host, activation, {}), activation, time_limit(host, store));
 }
 
-Verification verify_politely(const Host& host, const Store& store, const Activation& subject) {
-  Evidence evidence = prepare(host, subject, {});
-  evidence.plan.polite = true;
+Verification verify_unless_busy(const Host& host, const Store& store, const Activation& activation) {
+  Evidence evidence = prepare(host, activation, {});
+  evidence.plan.skip_busy_gpu = true;
   for (const Gpu& gpu : query_driver(host).gpus) {
     // In a container, other containers' processes show only by the memory that they hold.
     if (!gpu.processes.empty() || gpu.memory_used > gpu.memory / 4) {
       evidence.plan.busy.push_back(gpu.uuid);
     }
   }
-  return probe(std::move(evidence), subject, time_limit(host, store));
+  return probe(std::move(evidence), activation, time_limit(host, store));
 }
 
-Verification verify_deeply(const Host& host, const Store& store, const Activation& subject, Depth depth) {
+Verification verify_deeply(const Host& host, const Store& store, const Activation& activation, Depth depth) {
   const auto start = Clock::now();
   const std::chrono::seconds limit = time_limit(host, store);
-  Evidence evidence = prepare(host, subject, depth);
-  Verification result = probe(evidence, subject, limit);
+  Evidence evidence = prepare(host, activation, depth);
+  Verification result = probe(evidence, activation, limit);
   if (!depth.full) {
     return result;
   }
@@ -92,11 +92,11 @@ Verification verify_deeply(const Host& host, const Store& store, const Activatio
   evidence.plan.bench = false;
   const bool loads = is_good(result.stages.front().verdict);
   while (loads && ++evidence.plan.device < result.gpu_count) {
-    add_gpu(result, probe(evidence, subject, limit));
+    add_gpu(result, probe(evidence, activation, limit));
   }
 
   const auto compiler_start = Clock::now();
-  Stage& compiler = result.stages.emplace_back(check_compiler(host, subject, first_gpu, limit));
+  Stage& compiler = result.stages.emplace_back(check_compiler(host, activation, first_gpu, limit));
   compiler.name = "nvcc";
   compiler.ms = ms_since(compiler_start);
   result.ms = ms_since(start);

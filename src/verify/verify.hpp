@@ -10,18 +10,18 @@ namespace cudaenv {
 
 /// The selection as the probe runs it: with `libs toolkit`, whatever it asks for and whatever wheels there
 /// are.
-Activation probe_subject(const Host& host, const Store& store, Selection selection);
+Activation activate_for_probe(const Host& host, const Store& store, Selection selection);
 
 /// The verification of a toolkit that could not even be selected.
 Verification failure_to_select(const Error& error);
 
 /// The four stages, on the first visible GPU.
-Verification verify(const Host& host, const Store& store, const Activation& subject);
+Verification verify(const Host& host, const Store& store, const Activation& activation);
 
 /// The same, but a GPU that is in use or in exclusive mode is left alone.
-Verification verify_politely(const Host& host, const Store& store, const Activation& subject);
+Verification verify_unless_busy(const Host& host, const Store& store, const Activation& activation);
 
 /// The four stages and those that `depth` adds. The benchmark uses the first visible GPU.
-Verification verify_deeply(const Host& host, const Store& store, const Activation& subject, Depth depth);
+Verification verify_deeply(const Host& host, const Store& store, const Activation& activation, Depth depth);
 
 } // namespace cudaenv

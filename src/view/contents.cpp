@@ -1,8 +1,8 @@
 #include "view/contents.hpp"
 
+#include "catalog/file_names.hpp"
 #include "layout/platform.hpp"
 #include "layout/recognise.hpp"
-#include "model/names.hpp"
 #include "util/json.hpp"
 
 #include <fmt/format.h>

@@ -1,7 +1,7 @@
-#include "install/plan/manifest.hpp"
+#include "installer/plan/manifest.hpp"
 
 #include "fuzz.hpp"
-#include "install/plan/names.hpp"
+#include "installer/plan/names.hpp"
 
 #include <set>
 

@@ -1,5 +1,5 @@
 #include "fuzz.hpp"
-#include "model/probe_report.hpp"
+#include "protocol/probe_report.hpp"
 
 namespace cudaenv {
 namespace {
@@ -23,7 +23,7 @@ std::string written(const ProbeReport& report) {
 void check(std::string_view text) {
   const ProbeReport report = parse_report(text);
   for (const Step& step : report.steps) {
-    require(report.find(step.kind, step.subject) == &step, "a step has one state");
+    require(report.find(step.kind, step.library) == &step, "a step has one state");
   }
   const std::string rewritten = written(report);
   require(written(parse_report(rewritten)) == rewritten, "a report reads back as it was written");

@@ -1,5 +1,5 @@
-#include "compat/cudnns.hpp"
-#include "compat/toolkits.hpp"
+#include "catalog/cudnns.hpp"
+#include "catalog/toolkits.hpp"
 
 #include <gmock/gmock.h>
 

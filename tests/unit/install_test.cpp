@@ -1,6 +1,6 @@
-#include "install/plan/manifest.hpp"
-#include "install/plan/names.hpp"
-#include "install/plan/releases.hpp"
+#include "installer/plan/manifest.hpp"
+#include "installer/plan/names.hpp"
+#include "installer/plan/releases.hpp"
 
 #include <fmt/format.h>
 #include <gmock/gmock.h>

@@ -133,7 +133,7 @@ protected:
     }
     std::filesystem::create_hard_link(pooled("program", m_random() % k_programs), world / "p/program");
     std::filesystem::create_symlink("../../p/program", world / "q/deep/program");
-    Host host{.folder = world / any(k_folders)};
+    Host host{.cwd = world / any(k_folders)};
     if (chance(85)) {
       host.environment.set("LD_LIBRARY_PATH", replace_all(search_path(), ":", chance(10) ? ";" : ":"));
     }
@@ -158,7 +158,7 @@ TEST_F(RealLoader, AgreesWithTheModelInRandomWorlds) {
                           any(k_names)};
     SCOPED_TRACE(fmt::format("world {}", world));
     const Outcome real = run({.arguments = command, .environment = host.environment, .before_exec = [&] {
-                                std::filesystem::current_path(host.folder);
+                                std::filesystem::current_path(host.cwd);
                               }});
 
     Loader model{host, read_loader_cache(host)};
@@ -174,7 +174,7 @@ TEST_F(RealLoader, AgreesWithTheModelInRandomWorlds) {
     Paths expected;
     for (const std::string& line : split(real.output, '\n')) {
       if (contains(k_names, Path{line}.filename().native()) || contains_text(line, "/libc.so")) {
-        expected.push_back(*real_path(host.folder / line));
+        expected.push_back(*real_path(host.cwd / line));
       }
     }
     Paths modelled;

@@ -1,7 +1,7 @@
 // A machine in a temporary folder, with empty files in the shapes of toolkits and components.
 #pragma once
 
-#include "registry/enrol.hpp"
+#include "registry/registration.hpp"
 #include "select/pin.hpp"
 #include "select/resolve.hpp"
 #include "util/write.hpp"

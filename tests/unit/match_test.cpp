@@ -1,4 +1,4 @@
-#include "compat/match.hpp"
+#include "catalog/match.hpp"
 
 #include <fmt/format.h>
 #include <gmock/gmock.h>

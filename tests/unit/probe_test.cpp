@@ -21,13 +21,13 @@ Evidence evidence_of(const char* cuda, const OwnFiles& files, std::vector<Loaded
 }
 
 TEST(ProbeReport, KeepsEachStepsLatestStateAndPassesOverNoise) {
-  const ProbeReport report = parse_report(R"({"step":{"kind":"open","subject":"a","state":"begun"}}
-{"step":{"kind":"open","subject":"b","state":"begun"}}
+  const ProbeReport report = parse_report(R"({"step":{"kind":"open","library":"a","state":"begun"}}
+{"step":{"kind":"open","library":"b","state":"begun"}}
 a library's chatter
 {"step":{"kind":"unheard of","state":"ok"}}
 [1, 2]
 {"runtime":12, "nvrtc":"12.4", "gpu":"none"}
-{"step":{"kind":"open","subject":"a","state":"failed","code":7}}
+{"step":{"kind":"open","library":"a","state":"failed","code":7}}
 {"finished":tr)");
   ASSERT_EQ(report.steps.size(), 2);
   EXPECT_EQ(report.find(Step::Kind::open, "a")->code, 7);

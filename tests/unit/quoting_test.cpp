@@ -1,4 +1,4 @@
-#include "activate/script.hpp"
+#include "activate/formats/script.hpp"
 
 #include "property.hpp"
 #include "util/process.hpp"

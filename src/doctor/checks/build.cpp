@@ -23,31 +23,31 @@ Claim claim_of(const Tool& tool) {
 }
 
 /// The most deliberate first.
-std::vector<Claim> claims_of(const Picture& picture) {
-  const Host& host = picture.host;
+std::vector<Claim> claims_of(const SystemSnapshot& snapshot) {
+  const Host& host = snapshot.host;
   std::vector<Claim> claims;
   for (const char* variable : {"CUDA_HOME", "CUDA_PATH", "CUDAToolkit_ROOT", "CUDA_ROOT"}) {
-    if (const auto toolkit = toolkit_at(host, picture.variable(variable))) {
-      claims.push_back({variable, picture.variable(variable), toolkit->version.first(2), variable,
-                        picture.variable(variable)});
+    if (const auto toolkit = toolkit_at(host, snapshot.variable(variable))) {
+      claims.push_back({variable, snapshot.variable(variable), toolkit->version.series(), variable,
+                        snapshot.variable(variable)});
     }
   }
-  if (const std::string compiler = picture.variable("CUDACXX"); is_file(compiler)) {
+  if (const std::string compiler = snapshot.variable("CUDACXX"); is_file(compiler)) {
     claims.push_back({"CUDACXX", compiler, examine_tool(host, compiler).cuda, "CUDACXX", compiler});
   }
-  if (picture.nvcc) {
+  if (snapshot.nvcc) {
     // The distribution's nvcc is on PATH whether anyone chose it or not, and so hides the one they installed.
-    const bool is_distributions = picture.nvcc->path.parent_path() == host.system("/usr/bin") ||
-                                  picture.nvcc->path.parent_path() == host.system("/bin");
+    const bool is_distributions = snapshot.nvcc->path.parent_path() == host.system("/usr/bin") ||
+                                  snapshot.nvcc->path.parent_path() == host.system("/bin");
     Paths others = programs_on_path(host, "nvcc");
     others.push_back(host.system("/usr/local/cuda/bin/nvcc"));
     for (const Path& other : claims.empty() && is_distributions ? others : Paths{}) {
-      if (const Version cuda = examine_tool(host, other).cuda; cuda > picture.nvcc->cuda) {
+      if (const Version cuda = examine_tool(host, other).cuda; cuda > snapshot.nvcc->cuda) {
         claims.push_back({"the nvcc that it hides", other, cuda, "PATH", other.parent_path()});
         break;
       }
     }
-    claims.push_back(claim_of(*picture.nvcc));
+    claims.push_back(claim_of(*snapshot.nvcc));
   }
   if (const Paths assemblers = programs_on_path(host, "ptxas"); !assemblers.empty()) {
     claims.push_back(claim_of(examine_tool(host, assemblers.front())));
@@ -56,7 +56,7 @@ std::vector<Claim> claims_of(const Picture& picture) {
   return claims;
 }
 
-void check_agreement(const Picture& picture, const std::vector<Claim>& claims, Findings& findings) {
+void check_agreement(const SystemSnapshot& snapshot, const std::vector<Claim>& claims, Findings& findings) {
   const auto other =
       std::ranges::find_if(claims, [&](const Claim& claim) { return claim.cuda != claims.front().cuda; });
   if (other == claims.end()) {
@@ -66,17 +66,17 @@ void check_agreement(const Picture& picture, const std::vector<Claim>& claims, F
   for (const Claim& claim : claims) {
     evidence.push_back(
         fmt::format("{} is {}: CUDA {}", claim.source, claim.path.string(), claim.cuda.text()));
-    cite_startup(evidence, picture, claim.variable, claim.entry);
+    cite_startup(evidence, snapshot, claim.variable, claim.entry);
   }
   findings.push_back({"toolkits-disagree", Severity::warning,
                       fmt::format("{} is CUDA {}, but {} is {}", other->source, other->cuda.text(),
                                   claims.front().source, claims.front().cuda.text()),
-                      evidence, use_command(picture, claims.front().cuda)});
+                      evidence, use_command(snapshot, claims.front().cuda)});
 }
 
-void check_cmake_caches(const Picture& picture, const Version& cuda, Findings& findings) {
-  for (const CmakeCache& cache : find_cmake_caches(picture.host.folder)) {
-    const Version cached = examine_tool(picture.host, cache.nvcc).cuda;
+void check_cmake_caches(const SystemSnapshot& snapshot, const Version& cuda, Findings& findings) {
+  for (const CmakeCache& cache : find_cmake_caches(snapshot.host.cwd)) {
+    const Version cached = examine_tool(snapshot.host, cache.nvcc).cuda;
     if (!is_file(cache.nvcc) || (!cuda.empty() && !cached.empty() && cached != cuda)) {
       const std::string what = is_file(cache.nvcc)
                                    ? fmt::format("CUDA {}, and not {}", cached.text(), cuda.text())
@@ -91,32 +91,32 @@ void check_cmake_caches(const Picture& picture, const Version& cuda, Findings& f
   }
 }
 
-void check_frameworks(const Picture& picture, Findings& findings) {
-  const Version& nvcc = picture.nvcc->cuda;
-  for (const Subject& subject : picture.subjects) {
-    if (!subject.build || nvcc.empty() || subject.build->takes_cuda(nvcc)) {
+void check_frameworks(const SystemSnapshot& snapshot, Findings& findings) {
+  const Version& nvcc = snapshot.nvcc->cuda;
+  for (const SimulatedProcess& process : snapshot.processes) {
+    if (!process.build || nvcc.empty() || process.build->takes_cuda(nvcc)) {
       continue;
     }
     // PyTorch refuses to build an extension across majors, and only warns across minors.
     const bool refuses =
-        subject.framework->release.framework == Framework::torch && nvcc.major() != subject.cuda.major();
+        process.framework->release.framework == Framework::torch && nvcc.major() != process.cuda.major();
     findings.push_back(
         {"framework-toolkit-differs",
          refuses ? Severity::warning : Severity::note,
          fmt::format("nvcc is CUDA {} and {} is built on {}, which matters only for building extensions",
-                     nvcc.text(), subject.title, subject.cuda.text()),
-         {"the first nvcc on PATH is " + picture.nvcc->path.string()},
-         use_command(picture, subject.cuda)});
+                     nvcc.text(), process.title, process.cuda.text()),
+         {"the first nvcc on PATH is " + snapshot.nvcc->path.string()},
+         use_command(snapshot, process.cuda)});
   }
 }
 
-void check_wholeness(const Picture& picture, const Toolkit& toolkit, Findings& findings) {
+void check_wholeness(const SystemSnapshot& snapshot, const Toolkit& toolkit, Findings& findings) {
   const auto lacks = [&](const char* header) { return !find_in(toolkit.parts.headers, header); };
   constexpr std::array k_math_headers{"cublas_v2.h", "cufft.h", "curand.h", "cusolverDn.h", "cusparse.h"};
   Strings missing;
   std::ranges::copy_if(k_math_headers, std::back_inserter(missing), lacks);
   if (toolkit.version.major() == 10 && toolkit.version.minor() > 0 &&
-      is_file(picture.host.system("/usr/include/cublas_v2.h"))) {
+      is_file(snapshot.host.system("/usr/include/cublas_v2.h"))) {
     std::erase(missing, "cublas_v2.h"); // packaged apart
   }
   const bool lacks_headers = lacks("cuda_runtime.h") && lacks("cuda.h");
@@ -124,7 +124,7 @@ void check_wholeness(const Picture& picture, const Toolkit& toolkit, Findings& f
   // not.
   const bool misleads =
       toolkit.compiler ? lacks_headers || toolkit.layout == "conda" || missing.size() < k_math_headers.size()
-                       : picture.toolkit_source.starts_with("CUDA_") && !picture.has_selection();
+                       : snapshot.toolkit_source.starts_with("CUDA_") && !snapshot.has_selection();
   if (lacks_headers) {
     missing = {"headers"};
   }
@@ -140,24 +140,24 @@ void check_wholeness(const Picture& picture, const Toolkit& toolkit, Findings& f
                                                       (missing.size() > 1 ? " and its like" : "")
                                                 : ""),
                         {fmt::format("{} lacks {}", toolkit.root.string(), join(missing, ", "))},
-                        "cudaenv install " + toolkit.version.first(2).text()});
+                        "cudaenv install " + toolkit.version.series().text()});
   }
 }
 
 } // namespace
 
-void check_build(const Picture& picture, Findings& findings) {
-  if (picture.nvcc) {
-    check_frameworks(picture, findings);
+void check_build(const SystemSnapshot& snapshot, Findings& findings) {
+  if (snapshot.nvcc) {
+    check_frameworks(snapshot, findings);
   }
-  if (!picture.may_build()) {
+  if (!snapshot.may_build()) {
     return;
   }
-  const std::vector<Claim> claims = claims_of(picture);
-  check_agreement(picture, claims, findings);
-  check_cmake_caches(picture, claims.empty() ? Version{} : claims.front().cuda, findings);
-  if (picture.toolkit) {
-    check_wholeness(picture, *picture.toolkit, findings);
+  const std::vector<Claim> claims = claims_of(snapshot);
+  check_agreement(snapshot, claims, findings);
+  check_cmake_caches(snapshot, claims.empty() ? Version{} : claims.front().cuda, findings);
+  if (snapshot.toolkit) {
+    check_wholeness(snapshot, *snapshot.toolkit, findings);
   }
 }
 

@@ -12,12 +12,12 @@ namespace {
 constexpr std::string_view k_settles = "'cudaenv verify --full' settles it, by compiling a small .cu file";
 
 /// Whether someone has already told nvcc which compiler to take, or not to mind.
-bool is_redirected(const Picture& picture, const Toolkit& toolkit) {
+bool is_redirected(const SystemSnapshot& snapshot, const Toolkit& toolkit) {
   const std::string flags =
-      picture.variable("NVCC_PREPEND_FLAGS") + " " + picture.variable("NVCC_APPEND_FLAGS");
+      snapshot.variable("NVCC_PREPEND_FLAGS") + " " + snapshot.variable("NVCC_APPEND_FLAGS");
   return contains_text(flags, "-ccbin") || contains_text(flags, "compiler-bindir") ||
          contains_text(flags, "allow-unsupported-compiler") ||
-         (!picture.variable("NVCC_CCBIN").empty() && toolkit.version >= Version{12, 5}) ||
+         (!snapshot.variable("NVCC_CCBIN").empty() && toolkit.version >= Version{12, 5}) ||
          (toolkit.parts.standard && is_program(toolkit.root / "bin/gcc")); // Arch links one beside nvcc
 }
 
@@ -34,36 +34,37 @@ std::optional<Gcc> gcc_on_path(const Host& host) {
   return version ? Gcc{.gcc = *gcc, .major = version->major()} : default_gcc(host);
 }
 
-void check_gcc(const Picture& picture, const Toolkit& toolkit, Severity severity, Findings& findings) {
-  const auto gcc = gcc_on_path(picture.host);
+void check_gcc(const SystemSnapshot& snapshot, const Toolkit& toolkit, Severity severity,
+               Findings& findings) {
+  const auto gcc = gcc_on_path(snapshot.host);
   const auto limit = gcc_limit(toolkit);
-  if (!gcc || !limit || gcc->major <= *limit || is_redirected(picture, toolkit)) {
+  if (!gcc || !limit || gcc->major <= *limit || is_redirected(snapshot, toolkit)) {
     return;
   }
-  const auto substitute = substitute_gcc(picture.host, toolkit);
-  if (substitute && picture.has_selection()) {
+  const auto substitute = substitute_gcc(snapshot.host, toolkit);
+  if (substitute && snapshot.has_selection()) {
     return; // the selection's view puts it first for nvcc
   }
   Strings evidence{fmt::format("nvcc calls {}", gcc->gcc.string())};
   if (const auto header = find_in(toolkit.parts.headers, "crt/host_config.h")) {
     evidence.push_back("the limit is in " + header->string());
   }
-  if (!picture.variable("CC").empty() || !picture.variable("CXX").empty()) {
+  if (!snapshot.variable("CC").empty() || !snapshot.variable("CXX").empty()) {
     evidence.emplace_back("nvcc ignores CC and CXX");
   }
   evidence.emplace_back(k_settles);
-  const std::string use = use_command(picture, toolkit.version.first(2));
+  const std::string use = use_command(snapshot, toolkit.version.series());
   findings.push_back({"compiler-too-new", severity,
                       fmt::format("nvcc {} takes GCC up to {}, and the default is GCC {}",
-                                  toolkit.version.first(2).text(), *limit, gcc->major),
+                                  toolkit.version.series().text(), *limit, gcc->major),
                       evidence,
                       substitute ? use : fmt::format("sudo apt install g++-{} && {}", *limit, use)});
 }
 
 /// From the headers that a build would use, else from the library itself.
-Version glibc_version(const Picture& picture) {
+Version glibc_version(const SystemSnapshot& snapshot) {
   const std::string features =
-      replace_all(read_head(picture.host.system("/usr/include/features.h"), k_mib), "\t", " ");
+      replace_all(read_head(snapshot.host.system("/usr/include/features.h"), k_mib), "\t", " ");
   for (const std::string_view line : split_views(features, '\n')) {
     if (const auto minor = line.starts_with("#define")
                                ? parse_number(text_after(line, " __GLIBC_MINOR__ ").value_or(""))
@@ -72,11 +73,11 @@ Version glibc_version(const Picture& picture) {
     }
   }
   Version newest;
-  for (const Path& folder : default_library_folders(picture.host.sysroot)) {
+  for (const Path& folder : default_library_folders(snapshot.host.sysroot)) {
     const auto libc = ElfFile::open(folder / "libc.so.6");
     for (const std::string_view name : libc ? libc->defined_versions() : std::vector<std::string_view>{}) {
       newest = std::max(newest,
-                        Version::parse(text_after(name, "GLIBC_").value_or("")).value_or(Version{}).first(2));
+                        Version::parse(text_after(name, "GLIBC_").value_or("")).value_or(Version{}).series());
     }
   }
   return newest;
@@ -84,7 +85,8 @@ Version glibc_version(const Picture& picture) {
 
 /// glibc declares each new function of C23 noexcept, and a header that declared it first without then
 /// clashes.
-void check_glibc(const Picture& picture, const Toolkit& toolkit, Severity severity, Findings& findings) {
+void check_glibc(const SystemSnapshot& snapshot, const Toolkit& toolkit, Severity severity,
+                 Findings& findings) {
   struct Clash {
     const char* function;
     Version glibc;
@@ -92,7 +94,7 @@ void check_glibc(const Picture& picture, const Toolkit& toolkit, Severity severi
   };
   const auto header = find_in(toolkit.parts.headers, "crt/math_functions.h");
   const bool has_own_libc = !glob_paths(toolkit.root, "*-conda-linux-gnu/sysroot").empty();
-  const Version glibc = has_own_libc ? Version{} : glibc_version(picture);
+  const Version glibc = has_own_libc ? Version{} : glibc_version(snapshot);
   for (const Clash& clash : {Clash{"rsqrt", {2, 42}, {13, 2}}, Clash{"sinpi", {2, 41}, {13, 0}},
                              Clash{"cospi", {2, 41}, {13, 0}}}) {
     const std::string declaration = fmt::format(" {}(double x);", clash.function);
@@ -101,12 +103,12 @@ void check_glibc(const Picture& picture, const Toolkit& toolkit, Severity severi
       findings.push_back({"glibc-too-new",
                           severity,
                           fmt::format("the math headers of CUDA {} clash with glibc {}",
-                                      toolkit.version.first(2).text(), glibc.text()),
+                                      toolkit.version.series().text(), glibc.text()),
                           {fmt::format("{} declares {} without noexcept, and glibc from {} on with it",
                                        header.value_or(Path{"crt/math_functions.h"}).string(), clash.function,
                                        clash.glibc.text()),
                            std::string{k_settles}},
-                          use_command(picture, clash.mended)});
+                          use_command(snapshot, clash.mended)});
       return;
     }
   }
@@ -114,18 +116,18 @@ void check_glibc(const Picture& picture, const Toolkit& toolkit, Severity severi
 
 } // namespace
 
-void check_compiler(const Picture& picture, Findings& findings) {
+void check_compiler(const SystemSnapshot& snapshot, Findings& findings) {
   const std::optional<Toolkit>& toolkit =
-      picture.nvcc && picture.nvcc->toolkit ? picture.nvcc->toolkit : picture.toolkit;
+      snapshot.nvcc && snapshot.nvcc->toolkit ? snapshot.nvcc->toolkit : snapshot.toolkit;
   // Debian's nvcc is a script that brings a compiler of its own.
-  if (!toolkit || !toolkit->compiler || toolkit->layout == "debian" || !picture.may_build()) {
+  if (!toolkit || !toolkit->compiler || toolkit->layout == "debian" || !snapshot.may_build()) {
     return;
   }
   // Where a framework is judged, it runs all the same.
   const Severity severity =
-      picture.judges_environment() && picture.subjects.size() == 1 ? Severity::error : Severity::warning;
-  check_gcc(picture, *toolkit, severity, findings);
-  check_glibc(picture, *toolkit, severity, findings);
+      snapshot.judges_environment() && snapshot.processes.size() == 1 ? Severity::error : Severity::warning;
+  check_gcc(snapshot, *toolkit, severity, findings);
+  check_glibc(snapshot, *toolkit, severity, findings);
 }
 
 } // namespace cudaenv::doctor

@@ -1,7 +1,7 @@
 // Right soname, wrong copy: a toolkit's library comes from somewhere else than it should.
+#include "catalog/file_names.hpp"
 #include "doctor/checks.hpp"
 #include "doctor/libraries.hpp"
-#include "model/names.hpp"
 #include "verify/plan.hpp"
 
 #include <fmt/format.h>
@@ -10,25 +10,26 @@ namespace cudaenv::doctor {
 namespace {
 
 /// A library of another toolkit shadows that of the one in use, or fills a hole in it.
-void check_toolkit_libraries(const Picture& picture, const Subject& subject, Findings& findings) {
-  const Version cuda = picture.toolkit->version.first(2);
+void check_toolkit_libraries(const SystemSnapshot& snapshot, const SimulatedProcess& process,
+                             Findings& findings) {
+  const Version cuda = snapshot.toolkit->version.series();
   Strings names;
   Strings evidence;
   bool shadows = false;
-  for (const Library& library : subject.loader.libraries()) {
+  for (const Library& library : process.loader.libraries()) {
     const auto owner =
-        is_toolkit_library(library.name) ? toolkit_around(picture.host, library.real) : std::nullopt;
-    if (!owner || owner->version.first(2) == cuda || owner->layout == "pip") {
+        is_toolkit_library(library.name) ? toolkit_around(snapshot.host, library.real) : std::nullopt;
+    if (!owner || owner->version.series() == cuda || owner->layout == "pip") {
       continue;
     }
     const auto has_it = [&](const Path& folder) { return is_file(folder / library.name); };
-    const bool has_own = std::ranges::any_of(library_folders(*picture.toolkit), has_it);
+    const bool has_own = std::ranges::any_of(library_folders(*snapshot.toolkit), has_it);
     // NVIDIA's packages of 10.1 and 10.2 share one cuBLAS.
     if (has_own ||
-        (picture.has_selection() && !(cuda.major() == 10 && library.name.starts_with("libcublas")))) {
+        (snapshot.has_selection() && !(cuda.major() == 10 && library.name.starts_with("libcublas")))) {
       shadows = shadows || has_own;
       names.push_back(library.name);
-      std::ranges::copy_if(explain_place(picture, library.place), std::back_inserter(evidence),
+      std::ranges::copy_if(explain_place(snapshot, library.place), std::back_inserter(evidence),
                            [&](const std::string& line) { return !contains(evidence, line); });
       evidence.push_back(fmt::format("it is CUDA {}'s, and CUDA {} has {}", owner->version.text(),
                                      cuda.text(), has_own ? "its own" : "none"));
@@ -38,46 +39,47 @@ void check_toolkit_libraries(const Picture& picture, const Subject& subject, Fin
     findings.push_back({.id = "library-from-other-toolkit",
                         .severity = Severity::warning,
                         .summary = fmt::format("{} points at CUDA {}, but another toolkit supplies {}",
-                                               picture.toolkit_source, cuda.text(), join(names, ", ")),
+                                               snapshot.toolkit_source, cuda.text(), join(names, ", ")),
                         .evidence = evidence,
-                        .fix = shadows ? use_command(picture, cuda) : "cudaenv install " + cuda.text()});
+                        .fix = shadows ? use_command(snapshot, cuda) : "cudaenv install " + cuda.text()});
   }
 }
 
 /// Harmless while every symbol is there, which another check sees to.
-void check_wheel_libraries(const Picture& picture, const Subject& subject, Findings& findings) {
-  const Paths wheels = wheel_folders(*picture.python);
+void check_wheel_libraries(const SystemSnapshot& snapshot, const SimulatedProcess& process,
+                           Findings& findings) {
+  const Paths wheels = wheel_folders(*snapshot.python);
   Finding finding{.id = "wheel-shadowed", .severity = Severity::note};
   Strings names;
-  for (const Library& library : subject.loader.libraries()) {
+  for (const Library& library : process.loader.libraries()) {
     for (const Path& other :
-         is_toolkit_library(library.name) ? shadowed_by(picture, subject, library) : Paths{}) {
+         is_toolkit_library(library.name) ? shadowed_by(snapshot, process, library) : Paths{}) {
       const auto holds_it = [&](const Path& folder) {
         return real_path(folder) == real_path(other.parent_path());
       };
       if (std::ranges::any_of(wheels, holds_it) &&
-          release_of(picture, library.real) != release_of(picture, other)) {
+          release_of(snapshot, library.real) != release_of(snapshot, other)) {
         names.push_back(library.name);
-        finding.evidence.push_back(explain_place(picture, library.place).front() + ", over " +
+        finding.evidence.push_back(explain_place(snapshot, library.place).front() + ", over " +
                                    other.string());
-        finding.fix = prefer_command(picture, library.place, other);
+        finding.fix = prefer_command(snapshot, library.place, other);
       }
     }
   }
   if (!names.empty()) {
-    finding.summary = fmt::format("{} does not get its wheels' own {}", subject.title, join(names, ", "));
+    finding.summary = fmt::format("{} does not get its wheels' own {}", process.title, join(names, ", "));
     findings.push_back(std::move(finding));
   }
 }
 
 } // namespace
 
-void check_copies(const Picture& picture, Findings& findings) {
-  for (const Subject& subject : picture.subjects) {
-    if (subject.kind == Subject::Kind::environment && picture.toolkit) {
-      check_toolkit_libraries(picture, subject, findings);
-    } else if (subject.kind != Subject::Kind::environment && picture.python) {
-      check_wheel_libraries(picture, subject, findings);
+void check_copies(const SystemSnapshot& snapshot, Findings& findings) {
+  for (const SimulatedProcess& process : snapshot.processes) {
+    if (process.kind == SimulatedProcess::Kind::environment && snapshot.toolkit) {
+      check_toolkit_libraries(snapshot, process, findings);
+    } else if (process.kind != SimulatedProcess::Kind::environment && snapshot.python) {
+      check_wheel_libraries(snapshot, process, findings);
     }
   }
 }

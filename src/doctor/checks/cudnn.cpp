@@ -1,7 +1,7 @@
 // The cuDNN that wins must be one install, for this CUDA, and no older than its user was built with.
+#include "catalog/file_names.hpp"
 #include "doctor/checks.hpp"
 #include "doctor/libraries.hpp"
-#include "model/names.hpp"
 
 #include <fmt/format.h>
 
@@ -15,33 +15,34 @@ bool is_same_install(const Library& one, const Library& other) {
 }
 
 /// Puts one whole install first: the main library's, unless that is the half that does not belong.
-std::string cure_for_mixture(const Picture& picture, const Subject& subject, const Library& cudnn,
-                             const Library& stranger) {
+std::string cure_for_mixture(const SystemSnapshot& snapshot, const SimulatedProcess& process,
+                             const Library& cudnn, const Library& foreign_part) {
   const Path home = cudnn.real.parent_path();
-  if (home == stranger.real.parent_path()) {
-    return picture.toolkit ? use_command(picture, picture.toolkit->version.first(2),
-                                         release_of(picture, cudnn.real).first(3))
-                           : "sudo ldconfig -n " + shell_word(home.native());
+  if (home == foreign_part.real.parent_path()) {
+    return snapshot.toolkit ? use_command(snapshot, snapshot.toolkit->version.series(),
+                                          release_of(snapshot, cudnn.real).first(3))
+                            : "sudo ldconfig -n " + shell_word(home.native());
   }
-  if (is_file(home / stranger.linkage.soname)) {
-    return prefer_command(picture, stranger.place, home / stranger.linkage.soname);
+  if (is_file(home / foreign_part.linkage.soname)) {
+    return prefer_command(snapshot, foreign_part.place, home / foreign_part.linkage.soname);
   }
-  const Path other = stranger.real.parent_path() / cudnn.linkage.soname;
-  return is_file(other) ? prefer_command(picture, cudnn.place, other)
+  const Path other = foreign_part.real.parent_path() / cudnn.linkage.soname;
+  return is_file(other) ? prefer_command(snapshot, cudnn.place, other)
                         : fmt::format("cudaenv install {} --cudnn {}",
-                                      subject.cuda.empty() ? "latest" : subject.cuda.text(),
-                                      release_of(picture, cudnn.real).first(2).text());
+                                      process.cuda.empty() ? "latest" : process.cuda.text(),
+                                      release_of(snapshot, cudnn.real).series().text());
 }
 
-void check_mixture(const Picture& picture, const Subject& subject, const Library& cudnn, Findings& findings) {
+void check_mixture(const SystemSnapshot& snapshot, const SimulatedProcess& process, const Library& cudnn,
+                   Findings& findings) {
   const Version major = version_in_name(cudnn.linkage.soname);
-  Strings evidence = explain_place(picture, cudnn.place);
+  Strings evidence = explain_place(snapshot, cudnn.place);
   const Library* first = nullptr;
-  for (const Library& part : subject.loader.libraries()) {
+  for (const Library& part : process.loader.libraries()) {
     if (part.linkage.soname.starts_with("libcudnn_") && version_in_name(part.linkage.soname) == major &&
         !is_same_install(part, cudnn)) {
       first = first != nullptr ? first : &part;
-      std::ranges::copy_if(explain_place(picture, part.place), std::back_inserter(evidence),
+      std::ranges::copy_if(explain_place(snapshot, part.place), std::back_inserter(evidence),
                            [&](const std::string& line) { return !contains(evidence, line); });
     }
   }
@@ -51,71 +52,72 @@ void check_mixture(const Picture& picture, const Subject& subject, const Library
                         .summary = fmt::format("cuDNN {} is mixed from two installs: {} and {}", major.text(),
                                                cudnn.real.string(), first->real.string()),
                         .evidence = evidence,
-                        .fix = cure_for_mixture(picture, subject, cudnn, *first)});
+                        .fix = cure_for_mixture(snapshot, process, cudnn, *first)});
   }
 }
 
-void check_age(const Picture& picture, const Subject& subject, const Library& cudnn, Findings& findings) {
-  const Version version = release_of(picture, cudnn.real).first(3);
-  const Paths shadowed = shadowed_by(picture, subject, cudnn);
+void check_age(const SystemSnapshot& snapshot, const SimulatedProcess& process, const Library& cudnn,
+               Findings& findings) {
+  const Version version = release_of(snapshot, cudnn.real).first(3);
+  const Paths shadowed = shadowed_by(snapshot, process, cudnn);
   // PyTorch's builds differ from channel to channel, so only the wheel that came with it tells.
-  const FrameworkRelease& release = subject.framework->release;
+  const FrameworkRelease& release = process.framework->release;
   const Version least =
-      subject.build && release.framework != Framework::torch ? subject.build->cudnn : release.cudnn;
+      process.build && release.framework != Framework::torch ? process.build->cudnn : release.cudnn;
   if (version.size() < 2 || version.major() != least.major() || version.minor() >= least.minor()) {
     return;
   }
   const auto better =
-      std::ranges::find_if(shadowed, [&](const Path& other) { return release_of(picture, other) >= least; });
+      std::ranges::find_if(shadowed, [&](const Path& other) { return release_of(snapshot, other) >= least; });
   findings.push_back(
       {.id = "cudnn-too-old",
        .severity = Severity::error,
-       .summary = fmt::format("{} needs cuDNN {} or a later {}.x, and gets {}", subject.title, least.text(),
+       .summary = fmt::format("{} needs cuDNN {} or a later {}.x, and gets {}", process.title, least.text(),
                               least.major(), version.text()),
-       .evidence = explain_winner(picture, subject, cudnn),
+       .evidence = explain_winner(snapshot, process, cudnn),
        .fix = better != shadowed.end()
-                  ? prefer_command(picture, cudnn.place, *better)
-                  : use_command(picture, subject.cuda, cudnn_from(picture, subject.cuda, least))});
+                  ? prefer_command(snapshot, cudnn.place, *better)
+                  : use_command(snapshot, process.cuda, cudnn_from(snapshot, process.cuda, least))});
 }
 
-void check_build_target(const Picture& picture, const Subject& subject, const Library& cudnn,
+void check_build_target(const SystemSnapshot& snapshot, const SimulatedProcess& process, const Library& cudnn,
                         Findings& findings) {
-  const Cudnn* const winner = cudnn_of(picture, cudnn.real);
-  if (winner == nullptr || winner->cuda.empty() || subject.cuda.empty() ||
-      is_built_for(winner->cuda, subject.cuda)) {
+  const Cudnn* const winner = cudnn_of(snapshot, cudnn.real);
+  if (winner == nullptr || winner->cuda.empty() || process.cuda.empty() ||
+      is_built_for(winner->cuda, process.cuda)) {
     return;
   }
-  const auto& installed = picture.installed.cudnns;
+  const auto& installed = snapshot.installed.cudnns;
   const auto better = std::ranges::find_if(installed, [&](const Cudnn& other) {
-    return soname_of(other) == soname_of(*winner) && is_built_for(other.cuda, subject.cuda);
+    return soname_of(other) == soname_of(*winner) && is_built_for(other.cuda, process.cuda);
   });
   const Version wanted =
-      subject.build && !subject.build->cudnn.empty() ? subject.build->cudnn : winner->version.first(1);
+      process.build && !process.build->cudnn.empty() ? process.build->cudnn : winner->version.first(1);
   // Where nothing says which cuDNN is wanted, this one may be there for another toolkit's programs.
-  const bool is_wanted = subject.kind != Subject::Kind::environment;
+  const bool is_wanted = process.kind != SimulatedProcess::Kind::environment;
   if (is_wanted || better != installed.end() || cudnn.place.via == Via::library_path) {
     findings.push_back(
         {.id = "cudnn-for-other-cuda",
          .severity = is_wanted ? Severity::error : Severity::warning,
          .summary = fmt::format(
              "cuDNN {} is built for CUDA {}, but {} CUDA {}", winner->version.text(), winner->cuda.text(),
-             subject.framework ? subject.title + " needs" : "is loaded with", subject.cuda.text()),
-         .evidence = explain_winner(picture, subject, cudnn),
-         .fix = use_command(picture, subject.cuda,
-                            better != installed.end() ? better->version.first(2) : wanted)});
+             process.framework ? process.title + " needs" : "is loaded with", process.cuda.text()),
+         .evidence = explain_winner(snapshot, process, cudnn),
+         .fix = use_command(snapshot, process.cuda,
+                            better != installed.end() ? better->version.series() : wanted)});
   }
 }
 
 } // namespace
 
-void check_cudnn(const Picture& picture, Findings& findings) {
-  for (const Subject& subject : picture.subjects) {
-    for (const Library& library : subject.loader.libraries()) {
+void check_cudnn(const SystemSnapshot& snapshot, Findings& findings) {
+  for (const SimulatedProcess& process : snapshot.processes) {
+    for (const Library& library : process.loader.libraries()) {
       if (library_stem(library.linkage.soname) == "libcudnn") {
-        check_mixture(picture, subject, library, findings);
-        check_build_target(picture, subject, library, findings);
-        if (subject.framework) {
-          check_age(picture, subject, library, findings);
+        check_mixture(snapshot, process, library, findings);
+        check_build_target(snapshot, process, library, findings);
+        if (process.framework) {
+          check_age(snapshot, process, library, findings);
         }
       }
     }

@@ -1,8 +1,8 @@
 // Damage by hand: names that do not fit their files, broken links, and headers of another cuDNN.
+#include "catalog/file_names.hpp"
 #include "doctor/checks.hpp"
 #include "doctor/libraries.hpp"
 #include "layout/cudnn_files.hpp"
-#include "model/names.hpp"
 #include "verify/plan.hpp"
 
 #include <fmt/format.h>
@@ -73,9 +73,9 @@ bool is_misnamed(const Entry& entry) {
 }
 
 /// Faults of one kind in one folder are one finding.
-class Report {
+class GroupedFinding {
 public:
-  Report(std::string id, Severity severity, std::string summary)
+  GroupedFinding(std::string id, Severity severity, std::string summary)
       : m_finding{std::move(id), severity, std::move(summary)} {}
 
   void add(std::string evidence, const std::string& command) {
@@ -93,11 +93,11 @@ private:
   Finding m_finding;
 };
 
-void check_names(const Picture& picture, const Path& folder, Findings& findings) {
+void check_names(const SystemSnapshot& snapshot, const Path& folder, Findings& findings) {
   const std::vector<Entry> entries = cuda_libraries_in(folder);
-  Report broken{"link-broken", Severity::warning,
-                fmt::format("links are broken or missing in {}", folder.string())};
-  Report copied{
+  GroupedFinding broken{"link-broken", Severity::warning,
+                        fmt::format("links are broken or missing in {}", folder.string())};
+  GroupedFinding copied{
       "library-copied", Severity::warning,
       fmt::format("{} holds copies where links belong, as 'cp' without -P leaves them", folder.string())};
   for (const Entry& entry : entries) {
@@ -122,7 +122,7 @@ void check_names(const Picture& picture, const Path& folder, Findings& findings)
             "such a stand-in passes dlopen, and then fails on a symbol version or computes with another "
             "interface"},
            (entry.is_link ? "rm " + shell_word(entry.path.native()) : set_aside_command(entry.path)) +
-               (having.empty() ? "" : " && " + use_command(picture, having.back()))});
+               (having.empty() ? "" : " && " + use_command(snapshot, having.back()))});
     } else if (is_driver_library(entry.name)) {
       continue; // Windows supplies WSL's as plain files, and a stub has no soname link on purpose
     } else if (!entry.is_link && file != nullptr && change_stamp(entry.path) != change_stamp(file->path) &&
@@ -152,15 +152,16 @@ std::optional<Version> version_compiled_with(const Path& header) {
 }
 
 /// A selection takes one cuDNN's files out of a folder that holds several, and so needs no repair.
-std::string select_one_command(const Picture& picture, const Path& library, const std::string& otherwise) {
-  const Cudnn* const cudnn = cudnn_of(picture, library);
-  const auto toolkit = toolkit_around(picture.host, library);
+std::string select_one_command(const SystemSnapshot& snapshot, const Path& library,
+                               const std::string& otherwise) {
+  const Cudnn* const cudnn = cudnn_of(snapshot, library);
+  const auto toolkit = toolkit_around(snapshot.host, library);
   return cudnn != nullptr && toolkit
-             ? use_command(picture, toolkit->version.first(2), cudnn->version.first(2))
+             ? use_command(snapshot, toolkit->version.series(), cudnn->version.series())
              : otherwise;
 }
 
-void check_headers(const Picture& picture, const Path& folder, Findings& findings) {
+void check_headers(const SystemSnapshot& snapshot, const Path& folder, Findings& findings) {
   const Path parent = folder.parent_path();
   // In lib/x86_64-linux-gnu, the root is one folder further up.
   const Path include = (parent.filename() == "lib" ? parent.parent_path() : parent) / "include";
@@ -181,7 +182,7 @@ void check_headers(const Picture& picture, const Path& folder, Findings& finding
     const std::string real = real_path(folder / name).value_or(Path{}).filename();
     const auto elf = ElfFile::open(folder / name);
     const Version named = version_in_name(real.ends_with(".so") && elf ? elf->linkage().soname : real);
-    return version->major() < 4 || named.empty() || version->starts_with(named.first(2));
+    return version->major() < 4 || named.empty() || version->starts_with(named.series());
   };
   const auto twin = std::ranges::find_if(libraries, agrees);
   const std::string linked = is_file(folder / "libcudnn.so") ? "libcudnn.so"
@@ -198,7 +199,7 @@ void check_headers(const Picture& picture, const Path& folder, Findings& finding
          fmt::format("cuDNN's header and library disagree in {}", include.parent_path().string()),
          {says, fmt::format("{} is {}", (folder / linked).string(),
                             real_path(folder / linked).value_or(Path{}).filename().string())},
-         select_one_command(picture, folder / linked, otherwise)});
+         select_one_command(snapshot, folder / linked, otherwise)});
   }
   const Path leftover = include / "cudnn_version.h";
   if (const auto other = cudnn_header_version(read_head(leftover, k_mib)); other && *other != *version) {
@@ -208,52 +209,52 @@ void check_headers(const Picture& picture, const Path& folder, Findings& finding
                                     include.parent_path().string()),
                         {says, fmt::format("{} remains and says {}, and build scripts read that one first",
                                            leftover.string(), other->text())},
-                        select_one_command(picture, folder / linked, set_aside_command(leftover))});
+                        select_one_command(snapshot, folder / linked, set_aside_command(leftover))});
   }
 }
 
-Paths folders_in_use(const Picture& picture) {
+Paths folders_in_use(const SystemSnapshot& snapshot) {
   Paths folders;
-  for (const Subject& subject : picture.subjects) {
-    for (const Library& library : subject.loader.libraries()) {
+  for (const SimulatedProcess& process : snapshot.processes) {
+    for (const Library& library : process.loader.libraries()) {
       if (const std::string name = library.place.path.filename(); is_nvidia_library(name)) {
         folders.push_back(library.place.path.parent_path());
       }
     }
   }
-  for (const std::string& entry : picture.host.environment.list("LD_LIBRARY_PATH")) {
-    folders.push_back(picture.host.folder / entry);
+  for (const std::string& entry : snapshot.host.environment.list("LD_LIBRARY_PATH")) {
+    folders.push_back(snapshot.host.cwd / entry);
   }
-  if (picture.judges_environment() && picture.toolkit) {
-    std::ranges::move(library_folders(*picture.toolkit), std::back_inserter(folders));
+  if (snapshot.judges_environment() && snapshot.toolkit) {
+    std::ranges::move(library_folders(*snapshot.toolkit), std::back_inserter(folders));
   }
-  if (picture.judges_environment() && !picture.has_selection()) {
-    for (const ConfiguredFolder& listed : picture.configured) {
+  if (snapshot.judges_environment() && !snapshot.has_selection()) {
+    for (const ConfiguredFolder& listed : snapshot.configured) {
       folders.push_back(listed.folder);
     }
-    std::ranges::move(default_library_folders(picture.host.sysroot), std::back_inserter(folders));
+    std::ranges::move(default_library_folders(snapshot.host.sysroot), std::back_inserter(folders));
   }
   return folders;
 }
 
 } // namespace
 
-void check_damage(const Picture& picture, Findings& findings) {
+void check_damage(const SystemSnapshot& snapshot, Findings& findings) {
   std::set<Path> seen;
   const auto examine = [&](const Path& spelled) {
     if (const auto real = real_path(spelled); real && seen.insert(*real).second) {
       const Path folder = contains_text(spelled.native(), "/.") ? *real : (spelled / "").parent_path();
-      check_names(picture, folder, findings);
-      check_headers(picture, folder, findings);
+      check_names(snapshot, folder, findings);
+      check_headers(snapshot, folder, findings);
     }
   };
-  std::ranges::for_each(folders_in_use(picture), examine);
+  std::ranges::for_each(folders_in_use(snapshot), examine);
   const std::size_t in_use = findings.size();
-  if (picture.judges_environment()) {
-    for (const Cudnn& cudnn : picture.installed.cudnns) {
+  if (snapshot.judges_environment()) {
+    for (const Cudnn& cudnn : snapshot.installed.cudnns) {
       examine(cudnn.library.parent_path());
     }
-    for (const Toolkit& toolkit : picture.installed.toolkits) {
+    for (const Toolkit& toolkit : snapshot.installed.toolkits) {
       std::ranges::for_each(library_folders(toolkit), examine);
     }
   }

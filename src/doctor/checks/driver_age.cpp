@@ -1,8 +1,8 @@
 // The driver is too old: for the toolkit, or for a program's or framework's own CUDA.
-#include "compat/toolkits.hpp"
+#include "catalog/file_names.hpp"
+#include "catalog/toolkits.hpp"
 #include "doctor/checks.hpp"
 #include "doctor/libraries.hpp"
-#include "model/names.hpp"
 
 #include <fmt/format.h>
 
@@ -10,56 +10,57 @@ namespace cudaenv::doctor {
 namespace {
 
 /// A compat library lifts the driver to its own version. Whether it may is another check's business.
-Version driver_for(const Picture& picture, const Subject& subject) {
-  const Library* const library = subject.loader.loaded(k_driver_soname);
+Version driver_for(const SystemSnapshot& snapshot, const SimulatedProcess& process) {
+  const Library* const library = process.loader.loaded(k_driver_soname);
   const Version named = library != nullptr ? version_in_name(library->real.filename().native()) : Version{};
   const bool is_compat = library != nullptr && contains_text(library->real.native(), "/compat/");
-  return is_compat && !picture.driver.version.empty() ? std::max(named, picture.driver.version)
-                                                      : picture.driver.version;
+  return is_compat && !snapshot.driver.version.empty() ? std::max(named, snapshot.driver.version)
+                                                       : snapshot.driver.version;
 }
 
-bool needs_jit(const Picture& picture, const Subject& subject) {
-  const bool has_own = subject.framework && !subject.framework->targets.empty();
-  const std::vector<Version> targets = has_own ? subject.framework->targets : gpu_targets(subject.cuda);
-  return (has_own || !subject.cuda_is_floor) && std::ranges::any_of(picture.gpus, [&](const Gpu& gpu) {
+bool needs_jit(const SystemSnapshot& snapshot, const SimulatedProcess& process) {
+  const bool has_own = process.framework && !process.framework->targets.empty();
+  const std::vector<Version> targets = has_own ? process.framework->targets : gpu_targets(process.cuda);
+  return (has_own || !process.cuda_is_floor) && std::ranges::any_of(snapshot.gpus, [&](const Gpu& gpu) {
            return gpu_fit(targets, gpu.capability) == GpuFit::by_ptx;
          });
 }
 
 } // namespace
 
-void check_driver_age(const Picture& picture, Findings& findings) {
-  for (const Subject& subject : picture.subjects) {
-    const Version driver = driver_for(picture, subject);
-    const DriverFit fit = driver_fit(subject.cuda, driver);
+void check_driver_age(const SystemSnapshot& snapshot, Findings& findings) {
+  for (const SimulatedProcess& process : snapshot.processes) {
+    const Version driver = driver_for(snapshot, process);
+    const DriverFit fit = driver_fit(process.cuda, driver);
     if (fit == DriverFit::full || fit == DriverFit::unknown) {
       continue;
     }
-    const bool is_toolkit = subject.kind == Subject::Kind::environment;
+    const bool is_toolkit = process.kind == SimulatedProcess::Kind::environment;
     const std::string user = is_toolkit
-                                 ? "the toolkit, CUDA " + subject.cuda.text()
-                                 : fmt::format("CUDA {}, which {} uses", subject.cuda.text(), subject.title);
-    const DriverNeed need = *driver_need(subject.cuda);
+                                 ? "the toolkit, CUDA " + process.cuda.text()
+                                 : fmt::format("CUDA {}, which {} uses", process.cuda.text(), process.title);
+    const DriverNeed need = *driver_need(process.cuda);
     const auto ceiling = cuda_ceiling(driver);
     Finding finding{.evidence = {fmt::format("CUDA {} runs on driver {}, and has its PTX compiled from {} on",
-                                             subject.cuda.text(), need.to_run.text(), need.in_full.text())},
-                    .fix = is_toolkit && ceiling ? use_command(picture, *ceiling)
-                                                 : install_driver_command(picture, need.in_full.major())};
+                                             process.cuda.text(), need.to_run.text(), need.in_full.text())},
+                    .fix = is_toolkit && ceiling ? use_command(snapshot, *ceiling)
+                                                 : install_driver_command(snapshot, need.in_full.major())};
     if (ceiling) {
       finding.evidence.push_back(
           fmt::format("driver {} supports CUDA up to {}", driver.text(), ceiling->text()));
     }
     if (fit == DriverFit::too_old) {
       finding.id = "driver-too-old";
-      finding.severity = picture.is_bystander(subject) ? Severity::warning : Severity::error;
+      finding.severity = snapshot.is_bystander(process) ? Severity::warning : Severity::error;
       finding.summary = fmt::format("driver {} cannot run {}{}", driver.text(), user,
-                                    subject.framework ? ", so it falls back to the CPU or fails" : "");
+                                    process.framework ? ", so it falls back to the CPU or fails" : "");
     } else {
       finding.id = "driver-no-jit";
       // A framework ships machine code for the GPUs of its day, and has no use for the JIT on those.
-      finding.severity = needs_jit(picture, subject)                                  ? Severity::error
-                         : subject.framework || subject.kind == Subject::Kind::wheels ? Severity::note
-                                                                                      : Severity::warning;
+      finding.severity = needs_jit(snapshot, process) ? Severity::error
+                         : process.framework || process.kind == SimulatedProcess::Kind::wheels
+                             ? Severity::note
+                             : Severity::warning;
       finding.summary = fmt::format("driver {} runs {}, but cannot JIT-compile its PTX", driver.text(), user);
     }
     findings.push_back(std::move(finding));

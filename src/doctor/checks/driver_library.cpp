@@ -1,8 +1,8 @@
 // The wrong libcuda, or none. Judged from files: nvidia-smi is what breaks.
-#include "compat/toolkits.hpp"
+#include "catalog/file_names.hpp"
+#include "catalog/toolkits.hpp"
 #include "doctor/checks.hpp"
 #include "doctor/libraries.hpp"
-#include "model/names.hpp"
 
 #include <fmt/format.h>
 
@@ -33,129 +33,130 @@ Version driver_of(const Path& file) {
 }
 
 /// A container has that same file mounted in another place.
-bool is_from_windows(const Picture& picture, const Path& file) {
+bool is_from_windows(const SystemSnapshot& snapshot, const Path& file) {
   return contains_text(real_path(file).value_or(file).native(), "/lib/wsl/") ||
-         change_stamp(file) == change_stamp(picture.host.system("/usr/lib/wsl/lib") / k_driver_soname);
+         change_stamp(file) == change_stamp(snapshot.host.system("/usr/lib/wsl/lib") / k_driver_soname);
 }
 
 /// A libcuda.so.1 that suits the running driver, wherever it is.
-std::optional<Path> right_library(const Picture& picture, const Subject& subject) {
+std::optional<Path> right_library(const SystemSnapshot& snapshot, const SimulatedProcess& process) {
   Paths files;
-  for (const Place& place : subject.loader.places(std::string{k_driver_soname}, nullptr)) {
+  for (const Place& place : process.loader.places(std::string{k_driver_soname}, nullptr)) {
     files.push_back(place.path);
   }
   for (const char* folder : {"usr/lib/wsl/lib", "usr/local/nvidia/lib64", "usr/lib*/nvidia*",
                              "usr/lib/*-linux-gnu/nvidia/*", "run/opengl-driver/lib"}) {
-    std::ranges::move(glob_paths(picture.host.sysroot, fmt::format("{}/{}", folder, k_driver_soname)),
+    std::ranges::move(glob_paths(snapshot.host.sysroot, fmt::format("{}/{}", folder, k_driver_soname)),
                       std::back_inserter(files));
   }
-  for (const ConfiguredFolder& listed : picture.configured) {
+  for (const ConfiguredFolder& listed : snapshot.configured) {
     files.push_back(listed.folder / k_driver_soname);
   }
   const auto right = std::ranges::find_if(files, [&](const Path& file) {
-    return is_file(file) && (picture.wsl ? is_from_windows(picture, file)
-                                         : !picture.module.empty() && driver_of(file) == picture.module);
+    return is_file(file) && (snapshot.wsl ? is_from_windows(snapshot, file)
+                                          : !snapshot.module.empty() && driver_of(file) == snapshot.module);
   });
   return right != files.end() ? std::optional{*right} : std::nullopt;
 }
 
 /// Takes a library that must not win out of the search.
-std::string remove_command(const Picture& picture, const Subject& subject, const Place& place) {
+std::string remove_command(const SystemSnapshot& snapshot, const SimulatedProcess& process,
+                           const Place& place) {
   if (place.via == Via::library_path || place.via == Via::preload) {
-    return drop_entry_command(picture, place.via == Via::preload ? "LD_PRELOAD" : "LD_LIBRARY_PATH",
+    return drop_entry_command(snapshot, place.via == Via::preload ? "LD_PRELOAD" : "LD_LIBRARY_PATH",
                               place.entry);
   }
   const auto listed =
-      std::ranges::find(picture.configured, place.path.parent_path(), &ConfiguredFolder::folder);
-  if (place.via == Via::cache && listed != picture.configured.end() &&
-      !contains(default_library_folders(picture.host.sysroot), listed->folder)) {
+      std::ranges::find(snapshot.configured, place.path.parent_path(), &ConfiguredFolder::folder);
+  if (place.via == Via::cache && listed != snapshot.configured.end() &&
+      !contains(default_library_folders(snapshot.host.sysroot), listed->folder)) {
     return fmt::format("sudo sed -i {} {} && sudo ldconfig",
                        shell_word("\\|/" + listed->folder.filename().string() + "/*$|d"),
                        shell_word(listed->file.native()));
   }
-  const auto right = right_library(picture, subject);
-  return right ? prefer_command(picture, place, *right)
+  const auto right = right_library(snapshot, process);
+  return right ? prefer_command(snapshot, place, *right)
                : "sudo " + set_aside_command(place.path) + " && sudo ldconfig";
 }
 
-void judge_compat(const Picture& picture, const Version& version, Finding& finding) {
-  const auto consumer = std::ranges::find_if(picture.gpus, [](const Gpu& gpu) {
+void judge_compat(const SystemSnapshot& snapshot, const Version& version, Finding& finding) {
+  const auto consumer = std::ranges::find_if(snapshot.gpus, [](const Gpu& gpu) {
     return contains_text(gpu.name, "GeForce") || contains_text(gpu.name, "TITAN");
   });
   finding.id = "driver-compat";
-  if (version < picture.module) {
+  if (version < snapshot.module) {
     finding.summary =
         fmt::format("the compat libcuda {} is older than the driver, {}, so CUDA fails with error 803",
-                    version.text(), picture.module.text());
-  } else if (consumer != picture.gpus.end()) {
+                    version.text(), snapshot.module.text());
+  } else if (consumer != snapshot.gpus.end()) {
     finding.summary = fmt::format("the compat libcuda {} does not work on a {}, so CUDA fails with error 804",
                                   version.text(), consumer->name);
   } else {
     const bool is_named =
-        !picture.driver.gpus.empty() ||
-        std::ranges::any_of(picture.cards, [](const Card& card) { return !card.model.empty(); });
+        !snapshot.driver.gpus.empty() ||
+        std::ranges::any_of(snapshot.cards, [](const Card& card) { return !card.model.empty(); });
     finding.severity = is_named ? Severity::note : Severity::warning;
     finding.summary =
         fmt::format("the compat libcuda {} stands in for the driver's {}, which only data-centre GPUs allow",
-                    version.text(), picture.module.text());
+                    version.text(), snapshot.module.text());
   }
 }
 
-void judge_winner(const Picture& picture, const Subject& subject, const Place& place, Strings evidence,
-                  Findings& findings) {
+void judge_winner(const SystemSnapshot& snapshot, const SimulatedProcess& process, const Place& place,
+                  Strings evidence, Findings& findings) {
   const Version version = driver_of(place.path);
   Finding finding{.severity = Severity::error, .evidence = std::move(evidence)};
   if (is_stub(place.path)) {
     finding.id = "driver-stub";
     finding.summary = "libcuda resolves to a stub, which is only for linking, so CUDA fails with error 34";
-  } else if (picture.wsl && !is_from_windows(picture, place.path)) {
+  } else if (snapshot.wsl && !is_from_windows(snapshot, place.path)) {
     finding.id = "driver-inside-wsl";
     finding.summary = "a Linux driver's libcuda shadows the one that Windows supplies";
-  } else if (version.empty() || picture.module.empty() || version == picture.module) {
+  } else if (version.empty() || snapshot.module.empty() || version == snapshot.module) {
     return;
   } else if (lies_in(place.path, "compat") || contains_text(place.path.native(), "/compat/")) {
-    judge_compat(picture, version, finding);
+    judge_compat(snapshot, version, finding);
   } else {
     finding.id = "driver-mismatch";
     finding.summary = fmt::format("libcuda is version {}, but the loaded kernel module is {}", version.text(),
-                                  picture.module.text());
-    if (!right_library(picture, subject)) {
+                                  snapshot.module.text());
+    if (!right_library(snapshot, process)) {
       finding.evidence.emplace_back("the driver was replaced while its old module was running");
       finding.fix = "sudo reboot";
     }
   }
-  finding.fix = finding.fix.empty() ? remove_command(picture, subject, place) : finding.fix;
+  finding.fix = finding.fix.empty() ? remove_command(snapshot, process, place) : finding.fix;
   findings.push_back(std::move(finding));
 }
 
 /// Numba, Triton and cuDNN 8 open the name without a version.
-void check_plain_name(const Picture& picture, const Subject& subject, const Library* driver,
+void check_plain_name(const SystemSnapshot& snapshot, const SimulatedProcess& process, const Library* driver,
                       Findings& findings) {
-  const std::vector<Place> places = subject.loader.places("libcuda.so", nullptr);
+  const std::vector<Place> places = process.loader.places("libcuda.so", nullptr);
   if (!places.empty()) {
-    judge_winner(picture, subject, places.front(), explain_place(picture, places.front()), findings);
+    judge_winner(snapshot, process, places.front(), explain_place(snapshot, places.front()), findings);
     return;
   }
-  const auto& lookups = subject.loader.lookups();
+  const auto& lookups = process.loader.lookups();
   const auto asked = std::ranges::find(lookups, "libcuda.so", &Lookup::name);
-  if (driver != nullptr && (picture.wsl || asked != lookups.end())) {
+  if (driver != nullptr && (snapshot.wsl || asked != lookups.end())) {
     const Path plain = driver->place.path.parent_path() / "libcuda.so";
     findings.push_back(
         {.id = "driver-plain-name",
          .severity = asked != lookups.end() ? Severity::error : Severity::warning,
          .summary = "libcuda.so.1 resolves, but libcuda.so does not, and some programs open that name",
-         .evidence = explain_place(picture, driver->place),
+         .evidence = explain_place(snapshot, driver->place),
          .fix = is_file(plain) ? prepend_command("LD_LIBRARY_PATH", plain.parent_path())
                                : fmt::format("sudo ln -s {} /usr/lib/libcuda.so",
                                              shell_word(driver->place.path.native()))});
   }
 }
 
-void report_no_library(const Picture& picture, const Subject& subject, Findings& findings) {
-  const auto right = right_library(picture, subject);
+void report_no_library(const SystemSnapshot& snapshot, const SimulatedProcess& process, Findings& findings) {
+  const auto right = right_library(snapshot, process);
   // A container sees the host's module even where it was given no GPU.
   const bool has_access =
-      picture.wsl || right || subject.needs_driver() || is_present(picture.host.system("/dev/nvidiactl"));
+      snapshot.wsl || right || process.needs_driver() || is_present(snapshot.host.system("/dev/nvidiactl"));
   findings.push_back(
       {.id = "driver-library-missing",
        .severity = has_access ? Severity::error : Severity::note,
@@ -163,13 +164,13 @@ void report_no_library(const Picture& picture, const Subject& subject, Findings&
        .evidence = {right ? "installed but unreachable: " + right->string()
                           : "not installed; a container gets it only when it is started with GPUs"},
        .fix = right ? prepend_command("LD_LIBRARY_PATH", right->parent_path())
-                    : install_driver_command(picture, picture.driver.version.major())});
+                    : install_driver_command(snapshot, snapshot.driver.version.major())});
 }
 
-void report_no_driver(const Picture& picture, Findings& findings) {
-  const auto card = std::ranges::find_if(picture.cards,
+void report_no_driver(const SystemSnapshot& snapshot, Findings& findings) {
+  const auto card = std::ranges::find_if(snapshot.cards,
                                          [](const Card& other) { return !other.module.starts_with("vfio"); });
-  if (card == picture.cards.end()) {
+  if (card == snapshot.cards.end()) {
     findings.push_back({"no-gpu", Severity::note,
                         "there is no NVIDIA GPU or driver here: programs can be built, and run elsewhere"});
     return;
@@ -186,7 +187,7 @@ void report_no_driver(const Picture& picture, Findings& findings) {
   if (!card->module.empty()) {
     evidence.push_back(fmt::format("the {} module holds it", card->module));
   }
-  const Library* const library = picture.subjects.front().loader.loaded(k_driver_soname);
+  const Library* const library = snapshot.processes.front().loader.loaded(k_driver_soname);
   const Version installed =
       library != nullptr && !lies_in(library->real, "compat") ? driver_of(library->real) : Version{};
   const bool would_serve = !installed.empty() && installed >= family.first_driver &&
@@ -205,24 +206,24 @@ void report_no_driver(const Picture& picture, Findings& findings) {
        .evidence = evidence,
        .fix = would_serve ? "sudo modprobe nvidia"
                           : install_driver_command(
-                                picture, family.last_driver.empty() ? newest : family.last_driver.major())});
+                                snapshot, family.last_driver.empty() ? newest : family.last_driver.major())});
 }
 
 } // namespace
 
-void check_driver_library(const Picture& picture, Findings& findings) {
-  const bool has_driver = !picture.driver.version.empty() || !picture.module.empty() || picture.wsl;
+void check_driver_library(const SystemSnapshot& snapshot, Findings& findings) {
+  const bool has_driver = !snapshot.driver.version.empty() || !snapshot.module.empty() || snapshot.wsl;
   if (!has_driver) {
-    report_no_driver(picture, findings);
+    report_no_driver(snapshot, findings);
   }
-  for (const Subject& subject : picture.subjects) {
-    const Library* const driver = subject.loader.loaded(k_driver_soname);
+  for (const SimulatedProcess& process : snapshot.processes) {
+    const Library* const driver = process.loader.loaded(k_driver_soname);
     if (driver != nullptr) {
-      judge_winner(picture, subject, driver->place, explain_winner(picture, subject, *driver), findings);
-    } else if (has_driver && subject.loader.places(std::string{k_driver_soname}, nullptr).empty()) {
-      report_no_library(picture, subject, findings);
+      judge_winner(snapshot, process, driver->place, explain_winner(snapshot, process, *driver), findings);
+    } else if (has_driver && process.loader.places(std::string{k_driver_soname}, nullptr).empty()) {
+      report_no_library(snapshot, process, findings);
     }
-    check_plain_name(picture, subject, driver, findings);
+    check_plain_name(snapshot, process, driver, findings);
   }
 }
 

@@ -1,7 +1,7 @@
 // The GPU is not covered: it is too old or too new for the toolkit, cuDNN or a framework.
-#include "compat/cudnns.hpp"
-#include "compat/match.hpp"
-#include "compat/toolkits.hpp"
+#include "catalog/cudnns.hpp"
+#include "catalog/match.hpp"
+#include "catalog/toolkits.hpp"
 #include "doctor/checks.hpp"
 
 #include <fmt/format.h>
@@ -9,10 +9,10 @@
 namespace cudaenv::doctor {
 namespace {
 
-/// One subject on one GPU.
+/// One process on one GPU.
 struct Pairing {
-  const Picture& picture;
-  const Subject& subject;
+  const SystemSnapshot& snapshot;
+  const SimulatedProcess& process;
   const Gpu& gpu;
 
   std::string gpu_title() const {
@@ -22,21 +22,21 @@ struct Pairing {
   /// An old card that only drives the display is no error while a newer one is there.
   Severity severity_if_too_old() const {
     const auto is_newer = [&](const Gpu& other) { return other.capability > gpu.capability; };
-    return std::ranges::any_of(picture.gpus, is_newer) || picture.is_bystander(subject) ? Severity::warning
-                                                                                        : Severity::error;
+    return std::ranges::any_of(snapshot.gpus, is_newer) || snapshot.is_bystander(process) ? Severity::warning
+                                                                                          : Severity::error;
   }
 
   std::string cure() const {
-    if (subject.framework) {
+    if (process.framework) {
       const bool too_new = gpu.capability.major() >= 8; // no release has dropped these
-      return too_new ? pip_command(picture, "install --upgrade " + shell_word(subject.framework->package))
+      return too_new ? pip_command(snapshot, "install --upgrade " + shell_word(process.framework->package))
                      : "cudaenv match";
     }
-    const Match match = find_match({.driver = picture.driver.version, .capabilities = {gpu.capability}});
-    return match.cuda.empty() || subject.kind == Subject::Kind::wheels
+    const Match match = find_match({.driver = snapshot.driver.version, .capabilities = {gpu.capability}});
+    return match.cuda.empty() || process.kind == SimulatedProcess::Kind::wheels
                ? "cudaenv match"
-               : use_command(picture, match.cuda,
-                             subject.library("libcudnn") != nullptr ? match.cudnn : Version{});
+               : use_command(snapshot, match.cuda,
+                             process.library("libcudnn") != nullptr ? match.cudnn : Version{});
   }
 };
 
@@ -49,19 +49,19 @@ std::string listed(const std::vector<Version>& targets) {
 }
 
 void check_targets(const Pairing& pairing, Findings& findings) {
-  const Subject& subject = pairing.subject;
-  const bool has_own = subject.framework && !subject.framework->targets.empty();
-  std::vector<Version> targets = has_own ? subject.framework->targets : gpu_targets(subject.cuda);
-  if (subject.build && !has_own) {
-    std::erase_if(targets, [&](const Version& target) { return target < subject.build->min_capability; });
+  const SimulatedProcess& process = pairing.process;
+  const bool has_own = process.framework && !process.framework->targets.empty();
+  std::vector<Version> targets = has_own ? process.framework->targets : gpu_targets(process.cuda);
+  if (process.build && !has_own) {
+    std::erase_if(targets, [&](const Version& target) { return target < process.build->min_capability; });
   }
-  const bool is_toolkit = subject.kind == Subject::Kind::environment;
-  const std::string user = is_toolkit ? "CUDA " + subject.cuda.text()
-                           : subject.framework
-                               ? subject.title
-                               : fmt::format("the CUDA {} of {}", subject.cuda.text(), subject.title);
+  const bool is_toolkit = process.kind == SimulatedProcess::Kind::environment;
+  const std::string user = is_toolkit ? "CUDA " + process.cuda.text()
+                           : process.framework
+                               ? process.title
+                               : fmt::format("the CUDA {} of {}", process.cuda.text(), process.title);
   // Of a framework whose files do not list its targets, only the bounds are known.
-  const Strings evidence{subject.framework && !has_own && !targets.empty()
+  const Strings evidence{process.framework && !has_own && !targets.empty()
                              ? fmt::format("{} is for compute capability {} to {}", user,
                                            targets.front().text(), targets.back().text())
                              : fmt::format("{} has code for compute capability {}", user, listed(targets))};
@@ -69,23 +69,23 @@ void check_targets(const Pairing& pairing, Findings& findings) {
   if (fit == GpuFit::too_old) {
     findings.push_back({"gpu-too-old", pairing.severity_if_too_old(),
                         fmt::format("{} {} {}: it needs {} or more", user,
-                                    subject.framework ? "will ignore" : "does not support",
+                                    process.framework ? "will ignore" : "does not support",
                                     pairing.gpu_title(), targets.front().text()),
                         evidence, pairing.cure()});
-  } else if (fit == GpuFit::by_ptx && has_own && !subject.framework->has_ptx) {
+  } else if (fit == GpuFit::by_ptx && has_own && !process.framework->has_ptx) {
     findings.push_back({"gpu-too-new", Severity::error,
                         fmt::format("{} has neither machine code nor PTX for {}", user, pairing.gpu_title()),
                         evidence, pairing.cure()});
-  } else if (fit == GpuFit::by_ptx && (has_own || !subject.cuda_is_floor)) {
+  } else if (fit == GpuFit::by_ptx && (has_own || !process.cuda_is_floor)) {
     findings.push_back({"gpu-too-new", Severity::warning,
                         fmt::format("{} is older than {}, which runs only what the driver compiles from PTX",
                                     user, pairing.gpu_title()),
                         evidence, pairing.cure()});
-  } else if (fit == GpuFit::binary && is_toolkit && pairing.picture.toolkit->compiler) {
+  } else if (fit == GpuFit::binary && is_toolkit && pairing.snapshot.toolkit->compiler) {
     const Version& capability = pairing.gpu.capability;
     findings.push_back({"gpu-too-new",
                         Severity::warning,
-                        fmt::format("nvcc {} rejects compute_{}{}, the target for {}", subject.cuda.text(),
+                        fmt::format("nvcc {} rejects compute_{}{}, the target for {}", process.cuda.text(),
                                     capability.major(), capability.minor(), pairing.gpu_title()),
                         {evidence.front(), "code for an earlier target of the same major still runs on it"},
                         pairing.cure()});
@@ -93,37 +93,37 @@ void check_targets(const Pairing& pairing, Findings& findings) {
 }
 
 void check_cudnn_targets(const Pairing& pairing, const Library& library, Findings& findings) {
-  const Version version = release_of(pairing.picture, library.real).first(3);
-  const Cudnn* const entry = cudnn_of(pairing.picture, library.real);
+  const Version version = release_of(pairing.snapshot, library.real).first(3);
+  const Cudnn* const entry = cudnn_of(pairing.snapshot, library.real);
   const Version cuda = entry != nullptr && !entry->cuda.empty() ? entry->cuda
-                       : pairing.subject.cuda.empty()           ? Version{12, 0}
-                                                                : pairing.subject.cuda;
+                       : pairing.process.cuda.empty()           ? Version{12, 0}
+                                                                : pairing.process.cuda;
   const auto least = version.size() >= 2 ? cudnn_min_capability(version, cuda) : std::nullopt;
   const Version first = first_cudnn_for(pairing.gpu.capability);
   if (least && pairing.gpu.capability < *least) {
     findings.push_back({"gpu-too-old", pairing.severity_if_too_old(),
                         fmt::format("cuDNN {} does not support {}: it needs {} or more", version.text(),
                                     pairing.gpu_title(), least->text()),
-                        explain_place(pairing.picture, library.place), pairing.cure()});
+                        explain_place(pairing.snapshot, library.place), pairing.cure()});
   } else if (version < first.first(version.size()) && !version.empty()) {
     findings.push_back({"gpu-too-new", Severity::warning,
                         fmt::format("cuDNN {} is older than {}, for which {} was the first", version.text(),
                                     pairing.gpu_title(), first.text()),
-                        explain_place(pairing.picture, library.place), pairing.cure()});
+                        explain_place(pairing.snapshot, library.place), pairing.cure()});
   }
 }
 
 } // namespace
 
-void check_gpus(const Picture& picture, Findings& findings) {
-  for (const Subject& subject : picture.subjects) {
-    for (const Gpu& gpu : picture.gpus) {
+void check_gpus(const SystemSnapshot& snapshot, Findings& findings) {
+  for (const SimulatedProcess& process : snapshot.processes) {
+    for (const Gpu& gpu : snapshot.gpus) {
       if (gpu.capability.empty()) {
         continue;
       }
-      check_targets({picture, subject, gpu}, findings);
-      if (const Library* const cudnn = subject.library("libcudnn")) {
-        check_cudnn_targets({picture, subject, gpu}, *cudnn, findings);
+      check_targets({snapshot, process, gpu}, findings);
+      if (const Library* const cudnn = process.library("libcudnn")) {
+        check_cudnn_targets({snapshot, process, gpu}, *cudnn, findings);
       }
     }
   }

@@ -1,7 +1,7 @@
 // The loader cache, ld.so.conf and the disk must agree.
+#include "catalog/file_names.hpp"
 #include "doctor/checks.hpp"
 #include "doctor/libraries.hpp"
-#include "model/names.hpp"
 
 #include <fmt/format.h>
 
@@ -14,20 +14,20 @@ bool is_nvidia_soname(std::string_view name) {
   return (is_cuda_library(name) || name == k_driver_soname) && !version_in_name(name).empty();
 }
 
-/// Whether a subject asks for the name, and LD_LIBRARY_PATH or a search path of its own does not settle it.
-bool depends_on_cache(const Picture& picture, const std::string& name) {
-  return std::ranges::any_of(picture.subjects, [&](const Subject& subject) {
-    if (subject.kind == Subject::Kind::environment) {
-      const std::vector<Place> places = subject.loader.places(name, nullptr);
-      return places.empty() ? !picture.has_selection() : places.front().via >= Via::cache;
+/// Whether a process asks for the name, and LD_LIBRARY_PATH or a search path of its own does not settle it.
+bool depends_on_cache(const SystemSnapshot& snapshot, const std::string& name) {
+  return std::ranges::any_of(snapshot.processes, [&](const SimulatedProcess& process) {
+    if (process.kind == SimulatedProcess::Kind::environment) {
+      const std::vector<Place> places = process.loader.places(name, nullptr);
+      return places.empty() ? !snapshot.has_selection() : places.front().via >= Via::cache;
     }
-    return std::ranges::any_of(subject.loader.lookups(), [&](const Lookup& lookup) {
+    return std::ranges::any_of(process.loader.lookups(), [&](const Lookup& lookup) {
       return lookup.name == name && (lookup.found == nullptr || lookup.found->place.via >= Via::cache);
     });
   });
 }
 
-void check_freshness(const Picture& picture, Findings& findings) {
+void check_freshness(const SystemSnapshot& snapshot, Findings& findings) {
   Finding stale{
       "cache-stale", Severity::note, "the loader cache does not match the disk", {}, "sudo ldconfig"};
   std::set<Path> reported;
@@ -35,23 +35,23 @@ void check_freshness(const Picture& picture, Findings& findings) {
     if (reported.insert(file.parent_path()).second) {
       stale.evidence.push_back(std::move(evidence));
     }
-    stale.severity = depends_on_cache(picture, file.filename()) ? Severity::warning : stale.severity;
+    stale.severity = depends_on_cache(snapshot, file.filename()) ? Severity::warning : stale.severity;
   };
   std::set<std::string> cached;
-  for (const CachedLibrary& entry : picture.cache) {
+  for (const CachedLibrary& entry : snapshot.cache) {
     if (is_nvidia_soname(entry.name) && is_file(entry.path)) {
       cached.insert(change_stamp(entry.path));
     } else if (is_nvidia_soname(entry.name)) {
       add(entry.path, fmt::format("it lists {}, which is gone", entry.path.string()));
     }
   }
-  for (const ConfiguredFolder& listed : picture.configured) {
+  for (const ConfiguredFolder& listed : snapshot.configured) {
     for (const std::string& name : list_names(listed.folder, "lib")) {
       const Path file = listed.folder / name;
       const auto elf =
           is_nvidia_soname(name) && !cached.contains(change_stamp(file)) ? ElfFile::open(file) : std::nullopt;
       if (elf && elf->is_native() && elf->linkage().soname == name &&
-          !contains(default_library_folders(picture.host.sysroot), listed.folder)) {
+          !contains(default_library_folders(snapshot.host.sysroot), listed.folder)) {
         add(file,
             fmt::format("it lacks {}, though {} lists that folder", file.string(), listed.file.string()));
       }
@@ -62,10 +62,10 @@ void check_freshness(const Picture& picture, Findings& findings) {
   }
 }
 
-void check_unlisted(const Picture& picture, Findings& findings) {
+void check_unlisted(const SystemSnapshot& snapshot, Findings& findings) {
   std::set<Path> listed;
-  Paths folders = default_library_folders(picture.host.sysroot);
-  for (const ConfiguredFolder& configured : picture.configured) {
+  Paths folders = default_library_folders(snapshot.host.sysroot);
+  for (const ConfiguredFolder& configured : snapshot.configured) {
     folders.push_back(configured.folder);
   }
   for (const Path& folder : folders) {
@@ -73,9 +73,9 @@ void check_unlisted(const Picture& picture, Findings& findings) {
   }
   // A container's runtime caches the driver's folder like this on purpose, so only the toolkits' count.
   for (const CachedLibrary& entry :
-       is_file(picture.host.system("/etc/ld.so.conf")) ? picture.cache : std::vector<CachedLibrary>{}) {
+       is_file(snapshot.host.system("/etc/ld.so.conf")) ? snapshot.cache : std::vector<CachedLibrary>{}) {
     const Path folder = entry.path.parent_path();
-    if (is_cuda_library(entry.name) && is_file(entry.path) && depends_on_cache(picture, entry.name) &&
+    if (is_cuda_library(entry.name) && is_file(entry.path) && depends_on_cache(snapshot, entry.name) &&
         listed.insert(*real_path(folder)).second) {
       findings.push_back(
           {"cache-unlisted",
@@ -88,19 +88,19 @@ void check_unlisted(const Picture& picture, Findings& findings) {
   }
 }
 
-void check_duplicates(const Picture& picture, Findings& findings) {
+void check_duplicates(const SystemSnapshot& snapshot, Findings& findings) {
   std::map<std::string, Path> winners;
   std::map<Path, Finding> by_loser; // two toolkits of one major share dozens of sonames
-  for (const CachedLibrary& entry : picture.cache) {
+  for (const CachedLibrary& entry : snapshot.cache) {
     if (!is_cuda_library(entry.name) || version_in_name(entry.name).empty() || !is_file(entry.path)) {
       continue;
     }
     const Path& winner = winners.emplace(entry.name, entry.path).first->second;
-    if (change_stamp(winner) == change_stamp(entry.path) || !depends_on_cache(picture, entry.name)) {
+    if (change_stamp(winner) == change_stamp(entry.path) || !depends_on_cache(snapshot, entry.name)) {
       continue;
     }
-    const auto first = toolkit_around(picture.host, winner);
-    const auto second = toolkit_around(picture.host, entry.path);
+    const auto first = toolkit_around(snapshot.host, winner);
+    const auto second = toolkit_around(snapshot.host, entry.path);
     // cuRAND and cuSOLVER keep their sonames across CUDA majors, and NVIDIA's packages cache every major.
     const bool by_design =
         !is_cudnn_file(entry.name) && first && second && first->version.major() != second->version.major();
@@ -113,8 +113,8 @@ void check_duplicates(const Picture& picture, Findings& findings) {
     finding.severity = by_design ? finding.severity : Severity::warning;
     finding.evidence.push_back(fmt::format("{} wins over {}, whichever CUDA a program is for",
                                            winner.string(), entry.path.string()));
-    const auto& meant = picture.toolkit ? picture.toolkit : second;
-    finding.fix = meant ? use_command(picture, meant->version.first(2))
+    const auto& meant = snapshot.toolkit ? snapshot.toolkit : second;
+    finding.fix = meant ? use_command(snapshot, meant->version.series())
                         : prepend_command("LD_LIBRARY_PATH", entry.path.parent_path());
   }
   for (auto& entry : by_loser) {
@@ -124,10 +124,10 @@ void check_duplicates(const Picture& picture, Findings& findings) {
 
 } // namespace
 
-void check_loader_cache(const Picture& picture, Findings& findings) {
-  check_freshness(picture, findings);
-  check_unlisted(picture, findings);
-  check_duplicates(picture, findings);
+void check_loader_cache(const SystemSnapshot& snapshot, Findings& findings) {
+  check_freshness(snapshot, findings);
+  check_unlisted(snapshot, findings);
+  check_duplicates(snapshot, findings);
 }
 
 } // namespace cudaenv::doctor

@@ -1,8 +1,8 @@
 // The environment is lost: what the start-up files set does not arrive.
+#include "catalog/file_names.hpp"
 #include "doctor/checks.hpp"
 #include "doctor/libraries.hpp"
 #include "layout/owner.hpp"
-#include "model/names.hpp"
 #include "verify/plan.hpp"
 
 #include <fmt/format.h>
@@ -10,15 +10,16 @@
 namespace cudaenv::doctor {
 namespace {
 
-bool has_entry(const Picture& picture, std::string_view variable, const std::string& folder) {
-  return std::ranges::any_of(picture.host.environment.list(variable),
+bool has_entry(const SystemSnapshot& snapshot, std::string_view variable, const std::string& folder) {
+  return std::ranges::any_of(snapshot.host.environment.list(variable),
                              [&](const std::string& entry) { return real_path(entry) == real_path(folder); });
 }
 
 /// The last line after `line` that sets its variable anew, and leaves the folder out.
-const Assignment* overwriter_of(const Picture& picture, const Assignment& line, const std::string& folder) {
-  const Assignment* overwriter = nullptr;
-  for (const Assignment* later = &line + 1; later != picture.startup.data() + picture.startup.size();
+const StartupLine* overwriter_of(const SystemSnapshot& snapshot, const StartupLine& line,
+                                 const std::string& folder) {
+  const StartupLine* overwriter = nullptr;
+  for (const StartupLine* later = &line + 1; later != snapshot.startup.data() + snapshot.startup.size();
        ++later) {
     if (later->variable == line.variable && !later->conditional) {
       overwriter = contains(later->entries, folder) ? nullptr : later->keeps_old ? overwriter : later;
@@ -27,34 +28,34 @@ const Assignment* overwriter_of(const Picture& picture, const Assignment& line, 
   return overwriter;
 }
 
-/// Whether the folder has a library that a subject asks for, or could, and does not find.
-bool is_wanted(const Picture& picture, const Path& folder) {
+/// Whether the folder has a library that a process asks for, or could, and does not find.
+bool is_wanted(const SystemSnapshot& snapshot, const Path& folder) {
   return std::ranges::any_of(list_names(folder, "lib"), [&](const std::string& name) {
     return is_cuda_library(name) && !version_in_name(name).empty() &&
-           std::ranges::any_of(picture.subjects, [&](const Subject& subject) {
+           std::ranges::any_of(snapshot.processes, [&](const SimulatedProcess& process) {
              const auto is_asked_for = [&](const Lookup& lookup) {
                return lookup.name == name && lookup.found == nullptr;
              };
-             return subject.kind == Subject::Kind::environment
-                        ? version_in_name(name).size() <= 2 && subject.loader.places(name, nullptr).empty()
-                        : std::ranges::any_of(subject.loader.lookups(), is_asked_for);
+             return process.kind == SimulatedProcess::Kind::environment
+                        ? version_in_name(name).size() <= 2 && process.loader.places(name, nullptr).empty()
+                        : std::ranges::any_of(process.loader.lookups(), is_asked_for);
            });
   });
 }
 
 /// Returns whether it explained the loss of a library folder.
-bool check_startup_lines(const Picture& picture, Findings& findings) {
+bool check_startup_lines(const SystemSnapshot& snapshot, Findings& findings) {
   bool explained = false;
-  for (const Assignment& line : picture.startup) {
+  for (const StartupLine& line : snapshot.startup) {
     const bool is_libraries = line.variable == "LD_LIBRARY_PATH";
     for (const std::string& folder :
          (is_libraries || line.variable == "PATH") && !line.conditional ? line.entries : Strings{}) {
       if (!(looks_like_cuda(folder) || owning_root(folder)) || !is_folder(folder) ||
-          has_entry(picture, line.variable, folder)) {
+          has_entry(snapshot, line.variable, folder)) {
         continue;
       }
-      const bool is_missed = is_libraries ? is_wanted(picture, folder) : !picture.nvcc;
-      const Assignment* const overwriter = overwriter_of(picture, line, folder);
+      const bool is_missed = is_libraries ? is_wanted(snapshot, folder) : !snapshot.nvcc;
+      const StartupLine* const overwriter = overwriter_of(snapshot, line, folder);
       Finding finding{
           .id = "variable-lost",
           .severity = is_missed ? Severity::warning : Severity::note,
@@ -79,11 +80,11 @@ bool check_startup_lines(const Picture& picture, Findings& findings) {
   return explained;
 }
 
-void check_toolkit_libraries(const Picture& picture, Findings& findings) {
-  const auto& lookups = picture.subjects.back().loader.lookups();
+void check_toolkit_libraries(const SystemSnapshot& snapshot, Findings& findings) {
+  const auto& lookups = snapshot.processes.back().loader.lookups();
   const auto runtime = std::ranges::find_if(
       lookups, [](const Lookup& lookup) { return lookup.name.starts_with("libcudart."); });
-  const Paths folders = library_folders(*picture.toolkit);
+  const Paths folders = library_folders(*snapshot.toolkit);
   if (runtime == lookups.end() || runtime->found != nullptr || folders.empty() ||
       !is_file(folders.front() / runtime->name)) {
     return;
@@ -94,13 +95,13 @@ void check_toolkit_libraries(const Picture& picture, Findings& findings) {
       .severity = Severity::note,
       .summary = fmt::format(
           "the loader does not search {}, so only programs with a search path of their own find CUDA {}",
-          folders.front().string(), picture.toolkit->version.text()),
+          folders.front().string(), snapshot.toolkit->version.text()),
       .evidence = {runtime->name + " is neither on LD_LIBRARY_PATH nor in the loader cache"},
-      .fix = use_command(picture, picture.toolkit->version.first(2))};
+      .fix = use_command(snapshot, snapshot.toolkit->version.series())};
   // Someone who set the variable for CUDA meant the libraries to be found.
-  for (const std::string& entry : picture.host.environment.list("LD_LIBRARY_PATH")) {
-    const Assignment* const line = find_assignment(picture.startup, "LD_LIBRARY_PATH", entry);
-    if (is_within(real_path(entry).value_or(Path{}), picture.toolkit->root) ||
+  for (const std::string& entry : snapshot.host.environment.list("LD_LIBRARY_PATH")) {
+    const StartupLine* const line = find_assignment(snapshot.startup, "LD_LIBRARY_PATH", entry);
+    if (is_within(real_path(entry).value_or(Path{}), snapshot.toolkit->root) ||
         (line != nullptr && !line->keeps_old)) {
       finding.severity = Severity::warning;
       finding.evidence.push_back(line != nullptr ? "set at " + line->cited()
@@ -113,13 +114,13 @@ void check_toolkit_libraries(const Picture& picture, Findings& findings) {
 
 } // namespace
 
-void check_lost(const Picture& picture, Findings& findings) {
-  if (picture.has_selection() || picture.process) {
+void check_lost(const SystemSnapshot& snapshot, Findings& findings) {
+  if (snapshot.has_selection() || snapshot.running) {
     // A selection sets other toolkits' folders aside on purpose, and a process is compared with this shell.
     return;
   }
-  if (!check_startup_lines(picture, findings) && picture.judges_environment() && picture.toolkit) {
-    check_toolkit_libraries(picture, findings);
+  if (!check_startup_lines(snapshot, findings) && snapshot.judges_environment() && snapshot.toolkit) {
+    check_toolkit_libraries(snapshot, findings);
   }
 }
 

@@ -1,7 +1,7 @@
 // The Python environment's own faults: a file that belongs to two wheels, and builds that have no CUDA.
+#include "catalog/file_names.hpp"
 #include "doctor/checks.hpp"
 #include "doctor/libraries.hpp"
-#include "model/names.hpp"
 
 #include <fmt/format.h>
 
@@ -16,17 +16,18 @@ std::string requirement_of(const Package& package) {
 }
 
 /// Of two wheels that overlap, the one to keep: for the CUDA in use, or for the GPU rather than the CPU.
-bool is_wanted(const Picture& picture, const Package& package) {
-  return package.name.ends_with("-gpu") || std::ranges::any_of(picture.subjects, [&](const Subject& subject) {
-           return subject.framework &&
-                  contains_text(package.name, fmt::format("-cu{}", subject.cuda.major()));
+bool is_wanted(const SystemSnapshot& snapshot, const Package& package) {
+  return package.name.ends_with("-gpu") ||
+         std::ranges::any_of(snapshot.processes, [&](const SimulatedProcess& process) {
+           return process.framework &&
+                  contains_text(package.name, fmt::format("-cu{}", process.cuda.major()));
          });
 }
 
-void check_overlaps(const Picture& picture, Findings& findings) {
+void check_overlaps(const SystemSnapshot& snapshot, Findings& findings) {
   std::map<Path, const Package*> owners;
   std::map<std::pair<const Package*, const Package*>, Strings> overlaps;
-  for (const Package& package : picture.python->packages) {
+  for (const Package& package : snapshot.python->packages) {
     const std::string record = read_head(package.metadata / "RECORD", 64 * k_mib);
     for (const std::string_view line : split_views(record, '\n')) {
       const std::string_view file = line.substr(0, line.find(','));
@@ -42,7 +43,7 @@ void check_overlaps(const Picture& picture, Findings& findings) {
     }
   }
   for (auto& overlap : overlaps) {
-    const bool keep_first = is_wanted(picture, *overlap.first.first);
+    const bool keep_first = is_wanted(snapshot, *overlap.first.first);
     const Package& kept = *(keep_first ? overlap.first.first : overlap.first.second);
     const Package& other = *(keep_first ? overlap.first.second : overlap.first.first);
     overlap.second.resize(std::min<std::size_t>(overlap.second.size(), 3));
@@ -53,19 +54,19 @@ void check_overlaps(const Picture& picture, Findings& findings) {
          fmt::format("the wheels {} {} and {} {} own the same files", other.name, other.version.text(),
                      kept.name, kept.version.text()),
          overlap.second,
-         pip_command(picture, "uninstall -y " + shell_word(other.name)) + " && " +
-             pip_command(picture, "install --force-reinstall --no-deps " + requirement_of(kept))});
+         pip_command(snapshot, "uninstall -y " + shell_word(other.name)) + " && " +
+             pip_command(snapshot, "install --force-reinstall --no-deps " + requirement_of(kept))});
   }
 }
 
 } // namespace
 
-void check_packages(const Picture& picture, Findings& findings) {
-  if (!picture.python) {
+void check_packages(const SystemSnapshot& snapshot, Findings& findings) {
+  if (!snapshot.python) {
     return;
   }
-  check_overlaps(picture, findings);
-  for (const InstalledFramework& framework : picture.frameworks) {
+  check_overlaps(snapshot, findings);
+  for (const InstalledFramework& framework : snapshot.frameworks) {
     const std::string title = title_of(framework.release);
     if (!framework.uses_cuda) {
       findings.push_back({"framework-without-cuda",

@@ -8,21 +8,21 @@
 namespace cudaenv::doctor {
 namespace {
 
-std::string restart_command(const Picture& picture) {
-  std::string command = fmt::format("kill {} && cudaenv exec --", picture.process->pid);
-  for (const std::string& word : command_of(picture.host, picture.process->pid)) {
+std::string restart_command(const SystemSnapshot& snapshot) {
+  std::string command = fmt::format("kill {} && cudaenv exec --", snapshot.running->pid);
+  for (const std::string& word : command_of(snapshot.host, snapshot.running->pid)) {
     command += " " + shell_word(word);
   }
   return command;
 }
 
 /// What this shell or its start-up files have of CUDA's, and the process lacks.
-Strings lost_settings(const Picture& picture) {
+Strings lost_settings(const SystemSnapshot& snapshot) {
   Strings evidence;
   for (const char* variable : {"LD_LIBRARY_PATH", "PATH", "CUDA_HOME", "CUDA_PATH"}) {
-    Strings entries = picture.shell.list(variable);
-    for (const Assignment& line : picture.startup) {
-      if (line.variable == variable && !line.conditional && !picture.has_selection()) {
+    Strings entries = snapshot.shell.list(variable);
+    for (const StartupLine& line : snapshot.startup) {
+      if (line.variable == variable && !line.conditional && !snapshot.has_selection()) {
         std::ranges::copy_if(line.entries, std::back_inserter(entries),
                              [&](const std::string& entry) { return !contains(entries, entry); });
       }
@@ -31,9 +31,9 @@ Strings lost_settings(const Picture& picture) {
       const bool is_cudas = looks_like_cuda(entry) || owning_root(entry) ||
                             !list_names(entry, "libcudart.").empty() ||
                             !list_names(entry, "libcudnn.").empty();
-      if (is_folder(entry) && is_cudas && !contains(picture.host.environment.list(variable), entry)) {
+      if (is_folder(entry) && is_cudas && !contains(snapshot.host.environment.list(variable), entry)) {
         evidence.push_back(fmt::format("its {} lacks {}", variable, entry));
-        cite_startup(evidence, picture, variable, entry);
+        cite_startup(evidence, snapshot, variable, entry);
       }
     }
   }
@@ -46,19 +46,19 @@ bool is_nvidias(const Path& file) {
 
 } // namespace
 
-void check_process(const Picture& picture, Findings& findings) {
-  if (!picture.process) {
+void check_process(const SystemSnapshot& snapshot, Findings& findings) {
+  if (!snapshot.running) {
     return;
   }
-  const RunningProcess& process = *picture.process;
-  if (Strings evidence = lost_settings(picture); !evidence.empty()) {
+  const RunningProcess& process = *snapshot.running;
+  if (Strings evidence = lost_settings(snapshot); !evidence.empty()) {
     const bool copes = std::ranges::any_of(
         process.mapped, [](const Path& file) { return is_cuda_library(file.filename().native()); });
     evidence.emplace_back(
         "the loader reads the environment once, at the start: setting it inside the process does nothing");
     findings.push_back({"variable-lost", copes ? Severity::note : Severity::warning,
                         fmt::format("process {} never got this shell's CUDA settings", process.pid), evidence,
-                        restart_command(picture)});
+                        restart_command(snapshot)});
   }
   Strings deleted;
   for (const Path& file : process.deleted) {
@@ -69,9 +69,9 @@ void check_process(const Picture& picture, Findings& findings) {
   if (!deleted.empty()) {
     findings.push_back({"process-stale", Severity::warning,
                         fmt::format("process {} runs on libraries that are no longer on disk", process.pid),
-                        deleted, restart_command(picture)});
+                        deleted, restart_command(snapshot)});
   }
-  const Loader& loader = picture.subjects.front().loader;
+  const Loader& loader = snapshot.processes.front().loader;
   for (const Library& library : loader.libraries()) {
     const Library* const first = loader.loaded(library.linkage.soname);
     if (library.place.via == Via::mapped && is_nvidias(library.real) && first != nullptr &&
@@ -80,7 +80,7 @@ void check_process(const Picture& picture, Findings& findings) {
                           Severity::warning,
                           fmt::format("process {} has two copies of {}", process.pid, library.linkage.soname),
                           {first->real.string() + " is mapped", library.real.string() + " is mapped too"},
-                          restart_command(picture)});
+                          restart_command(snapshot)});
     }
   }
 }

@@ -8,25 +8,25 @@
 
 namespace cudaenv::doctor {
 
-void check_selection(const Picture& picture, Findings& findings) {
-  if (picture.process) {
+void check_selection(const SystemSnapshot& snapshot, Findings& findings) {
+  if (snapshot.running) {
     return;
   }
   std::string fix = "cudaenv current";
   try {
-    const Request request = current_request(picture.host, picture.store).request;
+    const Request request = current_request(snapshot.host, snapshot.store).request;
     if (request.cuda.kind == Spec::Kind::system) {
       return;
     }
     fix = "cudaenv install " + request.cuda.shown() +
           (request.cudnn ? " --cudnn " + request.cudnn->shown() : "");
-    const Selection selection = resolve_among(picture.host, picture.installed, request);
-    if (!picture.toolkit || picture.toolkit->version.first(2) != selection.toolkit.version.first(2)) {
+    const Selection selection = resolve_among(snapshot.host, snapshot.installed, request);
+    if (!snapshot.toolkit || snapshot.toolkit->version.series() != selection.toolkit.version.series()) {
       findings.push_back(
           {"selection-inactive",
            Severity::warning,
            fmt::format("{} asks for {}, but this environment has {}", request.origin, describe(selection),
-                       picture.toolkit ? "CUDA " + picture.toolkit->version.text() : "no toolkit"),
+                       snapshot.toolkit ? "CUDA " + snapshot.toolkit->version.text() : "no toolkit"),
            {"a shell follows pins and defaults only with the hook; a script uses 'cudaenv exec'"},
            "eval \"$(cudaenv env)\""});
     }

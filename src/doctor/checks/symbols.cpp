@@ -1,7 +1,7 @@
 // Right soname, wrong copy: the file that wins lacks a symbol that its user imports.
+#include "catalog/file_names.hpp"
 #include "doctor/checks.hpp"
 #include "doctor/libraries.hpp"
-#include "model/names.hpp"
 #include "verify/plan.hpp"
 
 #include <fmt/format.h>
@@ -28,28 +28,29 @@ bool defines(const Path& file, const ElfSymbol& wanted) {
 }
 
 /// Whether its imports can be judged: all that it needs, and those need, is loaded.
-bool is_complete(const Subject& subject, const Library& library, std::vector<const Library*>& visited) {
+bool is_complete(const SimulatedProcess& process, const Library& library,
+                 std::vector<const Library*>& visited) {
   if (contains(visited, &library)) {
     return true;
   }
   visited.push_back(&library);
   return std::ranges::all_of(library.linkage.needed, [&](const std::string& name) {
-    const Library* const needed = subject.loader.loaded(name);
-    return needed != nullptr && is_complete(subject, *needed, visited);
+    const Library* const needed = process.loader.loaded(name);
+    return needed != nullptr && is_complete(process, *needed, visited);
   });
 }
 
 /// The imports that no library of the process defines.
-std::vector<Import> undefined_imports(const Subject& subject) {
+std::vector<Import> undefined_imports(const SimulatedProcess& process) {
   std::unordered_multimap<std::string_view, Import> wanted;
-  for (const Library& library : subject.loader.libraries()) {
+  for (const Library& library : process.loader.libraries()) {
     std::vector<const Library*> visited;
     for (const ElfSymbol& symbol :
-         is_complete(subject, library, visited) ? library.elf.imports() : std::vector<ElfSymbol>{}) {
+         is_complete(process, library, visited) ? library.elf.imports() : std::vector<ElfSymbol>{}) {
       wanted.emplace(symbol.name, Import{&library, symbol});
     }
   }
-  for (const Library& library : subject.loader.libraries()) {
+  for (const Library& library : process.loader.libraries()) {
     for (const ElfSymbol& symbol : library.elf.exports()) {
       for (auto [at, end] = wanted.equal_range(symbol.name); at != end;) {
         at = satisfies(symbol, at->second.symbol) ? wanted.erase(at) : std::next(at);
@@ -77,19 +78,20 @@ bool is_named_after(std::string_view symbol, const std::string& library) {
 
 /// The library that should have defined it. Null for what a plug-in takes from its host, such as Python's
 /// API.
-const Library* culprit_for(const Picture& picture, const Subject& subject, const Import& import) {
+const Library* culprit_for(const SystemSnapshot& snapshot, const SimulatedProcess& process,
+                           const Import& import) {
   if (!import.symbol.library.empty()) {
-    return is_driver_library(import.symbol.library) ? nullptr : subject.loader.loaded(import.symbol.library);
+    return is_driver_library(import.symbol.library) ? nullptr : process.loader.loaded(import.symbol.library);
   }
   const Library* namesake = nullptr;
   for (const std::string& name : import.user->linkage.needed) {
-    const Library* const needed = subject.loader.loaded(name);
+    const Library* const needed = process.loader.loaded(name);
     if (!is_cuda_library(name) && (import.symbol.name.starts_with("Py") ||
                                    import.symbol.name.starts_with("_Py") || is_driver_library(name))) {
       continue;
     }
     const auto has_it = [&](const Path& other) { return defines(other, import.symbol); };
-    if (std::ranges::any_of(shadowed_by(picture, subject, *needed), has_it)) {
+    if (std::ranges::any_of(shadowed_by(snapshot, process, *needed), has_it)) {
       return needed;
     }
     namesake = is_cuda_library(name) && is_named_after(import.symbol.name, name) ? needed : namesake;
@@ -97,26 +99,26 @@ const Library* culprit_for(const Picture& picture, const Subject& subject, const
   return namesake;
 }
 
-std::string cure_for(const Picture& picture, const Subject& subject, const Library& culprit,
+std::string cure_for(const SystemSnapshot& snapshot, const SimulatedProcess& process, const Library& culprit,
                      const Import& import) {
   const std::string name =
       Path{import.symbol.library.empty() ? culprit.name : import.symbol.library}.filename();
-  for (const Path& other : shadowed_by(picture, subject, culprit)) {
+  for (const Path& other : shadowed_by(snapshot, process, culprit)) {
     if (defines(other, import.symbol)) {
-      return prefer_command(picture, culprit.place, other);
+      return prefer_command(snapshot, culprit.place, other);
     }
   }
-  for (const Toolkit& toolkit : picture.installed.toolkits) {
+  for (const Toolkit& toolkit : snapshot.installed.toolkits) {
     if (std::ranges::any_of(library_folders(toolkit),
                             [&](const Path& folder) { return defines(folder / name, import.symbol); })) {
       return "cudaenv use " + toolkit.name;
     }
   }
   if (const std::vector<Version> having = toolkits_with_soname(name); !having.empty()) {
-    return use_command(picture, having.back());
+    return use_command(snapshot, having.back());
   }
   if (culprit.place.via == Via::library_path) {
-    return drop_entry_command(picture, "LD_LIBRARY_PATH", culprit.place.entry);
+    return drop_entry_command(snapshot, "LD_LIBRARY_PATH", culprit.place.entry);
   }
   return fmt::format("readelf -V {}  # then get a {} that has these", shell_word(import.user->real.native()),
                      printable(name));
@@ -124,17 +126,17 @@ std::string cure_for(const Picture& picture, const Subject& subject, const Libra
 
 } // namespace
 
-void check_symbols(const Picture& picture, Findings& findings) {
-  for (const Subject& subject : picture.subjects) {
+void check_symbols(const SystemSnapshot& snapshot, Findings& findings) {
+  for (const SimulatedProcess& process : snapshot.processes) {
     std::vector<const Library*> blamed;
-    for (const Import& import : undefined_imports(subject)) {
-      const Library* const culprit = culprit_for(picture, subject, import);
+    for (const Import& import : undefined_imports(process)) {
+      const Library* const culprit = culprit_for(snapshot, process, import);
       if (culprit == nullptr || contains(blamed, culprit)) {
         continue;
       }
       blamed.push_back(culprit);
       const ElfSymbol& symbol = import.symbol;
-      Strings evidence = explain_winner(picture, subject, *culprit);
+      Strings evidence = explain_winner(snapshot, process, *culprit);
       evidence.push_back(fmt::format("{} imports {}{}{}", import.user->real.string(), symbol.name,
                                      symbol.version.empty() ? "" : "@", symbol.version));
       findings.push_back({.id = "symbol-missing",
@@ -143,7 +145,7 @@ void check_symbols(const Picture& picture, Findings& findings) {
                                                  Path{culprit->name}.filename().string(), symbol.name,
                                                  Path{import.user->name}.filename().string()),
                           .evidence = evidence,
-                          .fix = cure_for(picture, subject, *culprit, import)});
+                          .fix = cure_for(snapshot, process, *culprit, import)});
     }
   }
 }

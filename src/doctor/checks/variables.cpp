@@ -31,20 +31,20 @@ std::string_view misspelling(std::string_view variable, const std::string& entry
 }
 
 /// What was probably meant; empty if that is no place.
-std::string respelled(const Picture& picture, const std::string& entry) {
+std::string respelled(const SystemSnapshot& snapshot, const std::string& entry) {
   std::string text{trim(replace_all(replace_all(entry, "\"", ""), "'", ""))};
-  text = text.starts_with('~') ? picture.variable("HOME") + text.substr(1) : text;
-  for (const auto& variable : picture.host.environment.variables()) {
+  text = text.starts_with('~') ? snapshot.variable("HOME") + text.substr(1) : text;
+  for (const auto& variable : snapshot.host.environment.variables()) {
     text = replace_all(replace_all(text, "${" + variable.first + "}", variable.second),
                        "$" + variable.first + "/", variable.second + "/");
   }
   return is_present(text) ? text : "";
 }
 
-Finding fault(const Picture& picture, std::string id, Severity severity, std::string summary,
+Finding fault(const SystemSnapshot& snapshot, std::string id, Severity severity, std::string summary,
               std::string_view variable, std::string_view entry, std::string fix) {
-  Strings evidence{fmt::format("{}='{}'", variable, picture.variable(variable))};
-  cite_startup(evidence, picture, variable, entry);
+  Strings evidence{fmt::format("{}='{}'", variable, snapshot.variable(variable))};
+  cite_startup(evidence, snapshot, variable, entry);
   return {std::move(id), severity, std::move(summary), std::move(evidence), std::move(fix)};
 }
 
@@ -54,8 +54,8 @@ bool has_toolkit_folders(const Path& root) {
                              [&](const char* name) { return is_folder(root / name); });
 }
 
-void check_single(const Picture& picture, std::string_view variable, Findings& findings) {
-  const std::string value = picture.variable(variable);
+void check_single(const SystemSnapshot& snapshot, std::string_view variable, Findings& findings) {
+  const std::string value = snapshot.variable(variable);
   const bool is_command = variable == "CUDACXX" && (!contains_text(value, "/") || contains_text(value, " -"));
   if (value.empty() || is_command) {
     return;
@@ -65,36 +65,36 @@ void check_single(const Picture& picture, std::string_view variable, Findings& f
     const auto meant =
         std::ranges::find_if(entries, [](const std::string& entry) { return is_present(entry); });
     const std::string folder = meant != entries.end() ? *meant : "";
-    findings.push_back(fault(picture, "variable-malformed", Severity::error,
+    findings.push_back(fault(snapshot, "variable-malformed", Severity::error,
                              fmt::format("{} holds a list, but names one place", variable), variable,
                              folder.empty() ? entries.back() : folder, export_command(variable, folder)));
   } else if (const std::string_view flaw = misspelling(variable, value); !flaw.empty()) {
-    findings.push_back(fault(picture, "variable-malformed", Severity::error,
+    findings.push_back(fault(snapshot, "variable-malformed", Severity::error,
                              fmt::format("{} has {}", variable, flaw), variable, value,
-                             export_command(variable, respelled(picture, value))));
-  } else if (!real_path(picture.host.folder / value)) {
-    const bool can_mend = picture.toolkit && contains(k_toolkit_roots, variable);
-    findings.push_back(fault(picture, "folder-missing", Severity::error,
+                             export_command(variable, respelled(snapshot, value))));
+  } else if (!real_path(snapshot.host.cwd / value)) {
+    const bool can_mend = snapshot.toolkit && contains(k_toolkit_roots, variable);
+    findings.push_back(fault(snapshot, "folder-missing", Severity::error,
                              fmt::format("{} names {}, which does not exist", variable, value), variable,
                              value,
-                             export_command(variable, can_mend ? picture.toolkit->root.native() : "")));
-  } else if (contains(k_toolkit_roots, variable) && !toolkit_at(picture.host, value) &&
+                             export_command(variable, can_mend ? snapshot.toolkit->root.native() : "")));
+  } else if (contains(k_toolkit_roots, variable) && !toolkit_at(snapshot.host, value) &&
              !has_toolkit_folders(value)) {
-    const auto around = toolkit_around(picture.host, value);
+    const auto around = toolkit_around(snapshot.host, value);
     findings.push_back(
-        fault(picture, "variable-malformed", Severity::warning,
+        fault(snapshot, "variable-malformed", Severity::warning,
               fmt::format("{} names {}", variable,
                           around ? "a part of a toolkit, and not its root" : "a folder with no toolkit"),
               variable, value, export_command(variable, around ? around->root.native() : "")));
   }
 }
 
-void check_list(const Picture& picture, std::string_view variable, Findings& findings) {
-  const Strings entries = picture.host.environment.list(variable);
+void check_list(const SystemSnapshot& snapshot, std::string_view variable, Findings& findings) {
+  const Strings entries = snapshot.host.environment.list(variable);
   if (contains(entries, "")) {
-    findings.push_back(fault(picture, "variable-empty-entry", Severity::warning,
+    findings.push_back(fault(snapshot, "variable-empty-entry", Severity::warning,
                              fmt::format("{} has an empty entry, which means the current folder", variable),
-                             variable, "", drop_entry_command(picture, variable, "")));
+                             variable, "", drop_entry_command(snapshot, variable, "")));
   }
   Strings missing;
   for (const std::string& entry : entries) {
@@ -105,12 +105,12 @@ void check_list(const Picture& picture, std::string_view variable, Findings& fin
     if (const std::string_view flaw = misspelling(variable, entry);
         !flaw.empty() && (is_ours || contains_text(entry, "PATH"))) {
       Strings mended = entries;
-      std::ranges::replace(mended, entry, respelled(picture, entry));
+      std::ranges::replace(mended, entry, respelled(snapshot, entry));
       std::erase(mended, "");
-      findings.push_back(fault(picture, "variable-malformed", Severity::warning,
+      findings.push_back(fault(snapshot, "variable-malformed", Severity::warning,
                                fmt::format("the entry '{}' of {} has {}", entry, variable, flaw), variable,
                                entry, export_command(variable, join(mended, ":"))));
-    } else if (is_ours && !contains_text(entry, "$") && !is_folder(picture.host.folder / entry) &&
+    } else if (is_ours && !contains_text(entry, "$") && !is_folder(snapshot.host.cwd / entry) &&
                !may_be_absent) {
       missing.push_back(entry);
     }
@@ -118,23 +118,23 @@ void check_list(const Picture& picture, std::string_view variable, Findings& fin
   if (!missing.empty()) {
     Strings kept = entries;
     std::erase_if(kept, [&](const std::string& entry) { return entry.empty() || contains(missing, entry); });
-    findings.push_back(fault(picture, "folder-missing", Severity::warning,
+    findings.push_back(fault(snapshot, "folder-missing", Severity::warning,
                              fmt::format("{} names what is no folder: {}", variable, join(missing, ", ")),
                              variable, missing.front(), export_command(variable, join(kept, ":"))));
   }
 }
 
-void check_switches(const Picture& picture, Findings& findings) {
-  const auto visible = picture.host.environment.find("CUDA_VISIBLE_DEVICES");
-  if (visible && !picture.gpus.empty() && (visible->empty() || visible->starts_with('-'))) {
-    findings.push_back(fault(picture, "gpus-hidden", Severity::warning,
+void check_switches(const SystemSnapshot& snapshot, Findings& findings) {
+  const auto visible = snapshot.host.environment.find("CUDA_VISIBLE_DEVICES");
+  if (visible && !snapshot.gpus.empty() && (visible->empty() || visible->starts_with('-'))) {
+    findings.push_back(fault(snapshot, "gpus-hidden", Severity::warning,
                              "CUDA_VISIBLE_DEVICES hides every GPU, so CUDA fails with error 100",
                              "CUDA_VISIBLE_DEVICES", *visible, "unset CUDA_VISIBLE_DEVICES"));
   }
-  const std::string level = picture.variable("TF_CPP_MIN_LOG_LEVEL");
+  const std::string level = snapshot.variable("TF_CPP_MIN_LOG_LEVEL");
   if (parse_number(trim(level)).value_or(0) >= 2) {
     findings.push_back(
-        fault(picture, "load-failures-hidden", Severity::note,
+        fault(snapshot, "load-failures-hidden", Severity::note,
               "TF_CPP_MIN_LOG_LEVEL hides TensorFlow's messages about libraries that it cannot load",
               "TF_CPP_MIN_LOG_LEVEL", level, "export TF_CPP_MIN_LOG_LEVEL=0"));
   }
@@ -142,17 +142,17 @@ void check_switches(const Picture& picture, Findings& findings) {
 
 } // namespace
 
-void check_variables(const Picture& picture, Findings& findings) {
+void check_variables(const SystemSnapshot& snapshot, Findings& findings) {
   for (const char* variable : k_toolkit_roots) {
-    check_single(picture, variable, findings);
+    check_single(snapshot, variable, findings);
   }
   for (const char* variable : k_other_places) {
-    check_single(picture, variable, findings);
+    check_single(snapshot, variable, findings);
   }
   for (const char* variable : k_lists) {
-    check_list(picture, variable, findings);
+    check_list(snapshot, variable, findings);
   }
-  check_switches(picture, findings);
+  check_switches(snapshot, findings);
 }
 
 } // namespace cudaenv::doctor

@@ -1,0 +1,40 @@
+#include "catalog/cudnns.hpp"
+
+#include "catalog/table.hpp"
+#include "model/cudnn.hpp"
+
+namespace cudaenv {
+
+std::vector<CudnnBuild> cudnn_builds_for(const Version& cuda) {
+  static const Table k_table{
+#include "embedded/cudnn-cuda.tsv.inc"
+  };
+  std::vector<CudnnBuild> builds;
+  for (const Table::Row& row : k_table.rows()) {
+    const auto toolkits = split_views(row["cuda_builds"], ',');
+    const auto floors = split_views(row["min_cc"], ',');
+    std::optional<CudnnBuild> best;
+    for (std::size_t i = 0; i < toolkits.size(); ++i) {
+      const Version build = *Version::parse_prefix(toolkits[i]);
+      if (is_built_for(build, cuda) && (!best || build <= cuda)) {
+        best = {row.version("cudnn"), build, *Version::parse(floors[std::min(i, floors.size() - 1)]),
+                row["manifest"] == "yes"};
+      }
+    }
+    if (best) {
+      builds.push_back(*best);
+    }
+  }
+  return builds;
+}
+
+std::optional<Version> cudnn_min_capability(const Version& cudnn, const Version& cuda) {
+  for (const CudnnBuild& build : cudnn_builds_for(cuda)) {
+    if (build.version.starts_with(cudnn.series()) || cudnn.starts_with(build.version)) {
+      return build.min_capability;
+    }
+  }
+  return std::nullopt;
+}
+
+} // namespace cudaenv

@@ -1,0 +1,177 @@
+#include "catalog/frameworks.hpp"
+
+#include "catalog/table.hpp"
+#include "util/error.hpp"
+
+#include <fmt/format.h>
+
+namespace cudaenv {
+namespace {
+
+using Libraries = FrameworkBuild::Libraries;
+
+struct Names {
+  std::string_view package;
+  std::string_view title;
+  std::string_view alias;
+};
+
+/// In the order of `Framework`.
+constexpr std::array<Names, 5> k_names{{{"tensorflow", "TensorFlow", "tensorflow-gpu"},
+                                        {"torch", "PyTorch", "pytorch"},
+                                        {"jax", "JAX", "jaxlib"},
+                                        {"onnxruntime", "ONNX Runtime", "onnxruntime-gpu"},
+                                        {"cupy", "CuPy", "cupy"}}};
+
+const Table& table() {
+  static const Table k_table{
+#include "embedded/frameworks.tsv.inc"
+  };
+  return k_table;
+}
+
+FrameworkBuild build_of(const Table::Row& row) {
+  const std::string_view cuda = row["cuda"];
+  const bool floor = cuda.starts_with(">=");
+  return {.name = std::string{row["build"]},
+          .cuda = *Version::parse_prefix(cuda.substr(floor ? 2 : 0)),
+          .takes_later = floor || cuda.ends_with('+'),
+          .tested = !floor,
+          .cudnn = row.version("cudnn"),
+          .libraries = row["libs"] == "own"     ? Libraries::own
+                       : row["libs"] == "extra" ? Libraries::extra
+                                                : Libraries::system,
+          .min_capability = row.version("min_cc")};
+}
+
+bool covers(const Table::Row& row, const FrameworkRelease& release) {
+  const Version last = row.version("last");
+  return row["framework"] == name_of(release.framework) &&
+         (release.version.empty()
+              ? !release.build.empty()
+              : row.version("first") <= release.version && release.version.first(last.size()) <= last);
+}
+
+/// The build that a release's own files describe, where the table has no such row.
+FrameworkBuild stated_build(const FrameworkRelease& release) {
+  const Version cuda{release.cuda.major(), release.cuda.minor()};
+  const bool own = release.framework == Framework::torch;
+  return {.name = release.build,
+          .cuda = cuda,
+          .takes_later = !own && (release.cuda.size() < 2 || cuda > Version{11, 0}),
+          .tested = release.cuda.size() >= 2,
+          .libraries = own                     ? Libraries::own
+                       : reads_wheels(release) ? Libraries::extra
+                                               : Libraries::system};
+}
+
+bool agrees_with_files(const FrameworkBuild& build, const FrameworkRelease& release) {
+  return release.cuda.empty() || (build.tested ? build.cuda.starts_with(release.cuda.series())
+                                               : build.cuda.major() == release.cuda.major());
+}
+
+/// "cuda12" of "cuda12_local" and "cuda12.cudnn89"; empty for an extra such as "and-cuda".
+std::string build_named(std::string_view tag) {
+  return tag.starts_with("cu") && std::ranges::any_of(tag, is_digit)
+             ? std::string{tag.substr(0, tag.find_first_of("-.,]"))}
+             : "";
+}
+
+} // namespace
+
+bool FrameworkBuild::takes_cuda(const Version& toolkit) const {
+  return toolkit.major() == cuda.major() &&
+         (toolkit.minor() == cuda.minor() || (takes_later && toolkit.minor() > cuda.minor()));
+}
+
+bool FrameworkBuild::takes_cudnn(const Version& version) const {
+  return cudnn.empty() || (version.major() == cudnn.major() && version.minor() >= cudnn.minor());
+}
+
+std::string_view name_of(Framework framework) {
+  return k_names.at(static_cast<std::size_t>(framework)).package;
+}
+
+std::string title_of(const FrameworkRelease& release) {
+  const std::string& which = release.version.empty() ? release.build : release.version.text();
+  return std::string{k_names.at(static_cast<std::size_t>(release.framework)).title} +
+         (which.empty() ? "" : " " + which);
+}
+
+FrameworkRelease parse_requirement(std::string_view text) {
+  const std::string spelled = replace_all(lowercase(trim(text)), "_", "-");
+  const std::string_view whole = spelled;
+  const std::size_t equals = std::min(whole.find('='), whole.size());
+  const std::size_t bracket = std::min(whole.find('['), equals);
+  std::string_view package = trim(whole.substr(0, bracket));
+  FrameworkRelease release;
+  release.build = build_named(whole.substr(bracket, equals - bracket).substr(bracket < equals ? 1 : 0));
+  if (package.starts_with("cupy-cuda")) {
+    release.build = package.substr(5);
+    package = "cupy";
+  }
+  const auto* const names = std::ranges::find_if(
+      k_names, [&](const Names& known) { return package == known.package || package == known.alias; });
+  if (names == k_names.end()) {
+    throw Error{fmt::format("unknown framework '{}'", text),
+                Hint{"write NAME==VERSION, with tensorflow, torch, jax, onnxruntime or cupy"},
+                ErrorKind::usage};
+  }
+  release.framework = static_cast<Framework>(names - k_names.begin());
+  if (equals < whole.size()) {
+    const std::string_view version =
+        whole.substr(std::min(whole.find_first_not_of("= ", equals), whole.size()));
+    release.version = Version::parse_prefix(version).value_or(Version{});
+    if (release.version.size() < 2) {
+      throw Error{fmt::format("'{}' does not name a release", text),
+                  Hint{"give at least two numbers, as in tensorflow==2.4"}, ErrorKind::usage};
+    }
+    if (const auto local = text_after(version, "+")) {
+      release.build = *local == "cpu" ? "cpu" : build_named(*local);
+    }
+  }
+  return release;
+}
+
+std::vector<FrameworkBuild> builds_of(const FrameworkRelease& release) {
+  std::vector<FrameworkBuild> builds;
+  for (const Table::Row& row : table().rows()) {
+    if (covers(row, release) &&
+        (release.build.empty() || row["build"].empty() || row["build"] == release.build)) {
+      builds.push_back(build_of(row));
+    }
+  }
+  std::erase_if(builds, [&](const FrameworkBuild& build) { return !agrees_with_files(build, release); });
+  if (builds.empty() && !release.cuda.empty()) {
+    builds.push_back(stated_build(release));
+  }
+  for (FrameworkBuild& build : builds) {
+    if (!release.cudnn.empty() && !build.cudnn.starts_with(release.cudnn.series())) {
+      build.cudnn = release.cudnn.series();
+    }
+    if (release.has_wheels && build.libraries == Libraries::extra) {
+      build.libraries = Libraries::own;
+    }
+  }
+  return builds;
+}
+
+std::vector<Version> last_releases(Framework framework) {
+  std::vector<Version> releases;
+  for (const Table::Row& row : table().rows()) {
+    if (row["framework"] == name_of(framework)) {
+      releases.push_back(row.version("last"));
+    }
+  }
+  std::ranges::sort(releases, std::greater{});
+  return releases;
+}
+
+bool reads_wheels(const FrameworkRelease& release) {
+  return std::ranges::any_of(table().rows(), [&](const Table::Row& row) {
+    return row["framework"] == name_of(release.framework) && row["libs"] != "system" &&
+           row.version("first") <= release.version;
+  });
+}
+
+} // namespace cudaenv

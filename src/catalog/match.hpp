@@ -1,0 +1,27 @@
+// Which CUDA and cuDNN suit some frameworks, a driver and GPUs. Pure.
+#pragma once
+
+#include "catalog/frameworks.hpp"
+
+namespace cudaenv {
+
+struct MatchQuestion {
+  std::vector<FrameworkRelease> frameworks;
+  Version driver;                    ///< empty: any
+  std::vector<Version> capabilities; ///< every GPU must be served
+};
+
+struct Match {
+  enum class Outcome { fits, clash, unknown };
+
+  Outcome outcome = Outcome::fits;
+  Version cuda;                 ///< major.minor; empty unless it fits
+  Version cudnn;                ///< empty too if none is needed or known
+  std::vector<Version> fitting; ///< every CUDA that would serve, best first
+  bool needs_toolkit = true;    ///< false: wheels bring the libraries, and a toolkit only builds extensions
+  Strings reasons;              ///< for a clash, what clashes
+};
+
+Match find_match(const MatchQuestion& question);
+
+} // namespace cudaenv

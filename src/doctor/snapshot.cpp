@@ -1,0 +1,187 @@
+#include "doctor/snapshot.hpp"
+
+#include "doctor/advice.hpp"
+#include "host/driver.hpp"
+#include "layout/owner.hpp"
+#include "registry/registration.hpp"
+#include "util/error.hpp"
+#include "util/process.hpp"
+#include "verify/gpus.hpp"
+
+#include <fmt/format.h>
+
+namespace cudaenv::doctor {
+namespace {
+
+bool is_python(const Path& program) {
+  const std::string name = program.filename();
+  return name.starts_with("python") && name.find_first_not_of("0123456789.t", 6) == std::string::npos;
+}
+
+/// As a shell would find it, or else in the working directory. Links stay: a venv is known by its link.
+Path locate(const Host& host, const Path& name) {
+  const auto on_path = name.has_parent_path() ? std::nullopt : find_program(name.native(), host.environment);
+  Path path = (host.cwd / on_path.value_or(name)).lexically_normal();
+  if (!is_file(path)) {
+    throw Error{
+        fmt::format(fmt::runtime(is_folder(path) ? "{} is a folder" : "cannot find {}"), name.string()),
+        Hint{"name a program on PATH, or give its path"}};
+  }
+  return path;
+}
+
+/// The program itself or, for a Python script, its interpreter.
+Path what_runs(const Host& host, const Path& program) {
+  if (const auto elf = ElfFile::open(program)) {
+    if (!elf->is_native() || elf->is_truncated()) {
+      throw Error{fmt::format("{} is cut short, or is for another kind of machine", program.string()),
+                  Hint{"build or copy it again"}};
+    }
+    return program;
+  }
+  const std::string head = read_head(program, k_kib);
+  for (const std::string& word : split(head.starts_with("#!") ? *text_after(head, "#!") : "", ' ')) {
+    if (is_python(word)) {
+      return locate(host, word);
+    }
+  }
+  if (const auto python = program.extension() == ".py" ? active_interpreter(host) : std::nullopt) {
+    return python->program;
+  }
+  if (!is_python(program)) {
+    throw Error{fmt::format("{} is neither an ELF file nor a Python script", program.string()),
+                Hint{"name the program that it starts, or start it and use --pid"}};
+  }
+  return program;
+}
+
+Entries present_entries(const Host& host, const Store& store) {
+  const Registry registry = scan(host, store, Saving::never).visible;
+  Entries present;
+  for (const Toolkit& entry : registry.toolkits) {
+    if (auto toolkit = toolkit_at(host, entry.root)) {
+      toolkit->name = entry.name;
+      present.toolkits.push_back(std::move(*toolkit));
+    }
+  }
+  std::ranges::copy_if(registry.cudnns, std::back_inserter(present.cudnns),
+                       [](const Cudnn& cudnn) { return is_file(cudnn.library); });
+  // A cuDNN that does not say which CUDA it is for is taken to be for the toolkit that it was copied into.
+  for (Cudnn& cudnn : present.cudnns) {
+    const auto home = std::ranges::find(present.toolkits, cudnn.root, &Toolkit::root);
+    if (home != present.toolkits.end() && !is_shared_root(cudnn.root) &&
+        home->version.starts_with(cudnn.cuda)) {
+      cudnn.cuda = home->version.first(home->version.major() >= 11 ? 1 : 2);
+    }
+  }
+  return present;
+}
+
+void find_toolkit(SystemSnapshot& snapshot) {
+  const Host& host = snapshot.host;
+  const auto offer = [&](std::optional<Toolkit> toolkit, std::string source) {
+    if (!snapshot.toolkit && toolkit) {
+      snapshot.toolkit = std::move(toolkit);
+      snapshot.toolkit_source = std::move(source);
+    }
+  };
+  if (const Paths compilers = programs_on_path(host, "nvcc"); !compilers.empty()) {
+    snapshot.nvcc = examine_tool(host, compilers.front());
+  }
+  for (const char* name : {"CUDA_HOME", "CUDA_PATH"}) {
+    offer(toolkit_at(host, snapshot.variable(name)), name);
+  }
+  offer(snapshot.nvcc ? snapshot.nvcc->toolkit : std::nullopt, "nvcc on PATH");
+  for (const std::string& entry : host.environment.list("LD_LIBRARY_PATH")) {
+    if (const auto root = snapshot.toolkit ? std::nullopt : owning_root(entry)) {
+      offer(toolkit_at(host, *root), "LD_LIBRARY_PATH");
+    }
+  }
+  offer(toolkit_at(host, host.system("/usr/local/cuda")), "the system link");
+}
+
+void read_machine(SystemSnapshot& snapshot, const Host& own) {
+  const Host& host = snapshot.host;
+  snapshot.driver = query_driver(own);
+  snapshot.module = kernel_driver_version(host);
+  snapshot.wsl = is_wsl(host);
+  snapshot.cards = find_cards(host);
+  snapshot.gpus = gpus_or_cards(snapshot.driver, snapshot.cards);
+  snapshot.cache = read_loader_cache(host);
+  snapshot.configured = read_loader_config(host);
+  snapshot.startup = read_startup_files(own);
+  snapshot.installed = present_entries(own, snapshot.store);
+  find_toolkit(snapshot);
+}
+
+void add_frameworks(SystemSnapshot& snapshot, const ProcessStart& start) {
+  snapshot.frameworks = find_frameworks(*snapshot.python);
+  const auto is_imported = [&](const InstalledFramework& framework) {
+    return std::ranges::any_of(framework.libraries,
+                               [&](const Path& file) { return contains(start.mapped, real_path(file)); });
+  };
+  if (std::ranges::any_of(snapshot.frameworks, is_imported)) {
+    std::erase_if(snapshot.frameworks, std::not_fn(is_imported));
+  }
+  for (const InstalledFramework& framework : snapshot.frameworks) {
+    if (framework.uses_cuda) {
+      snapshot.processes.push_back(load_framework(start, *snapshot.python, framework));
+    }
+  }
+  if (snapshot.processes.empty() && !wheel_folders(*snapshot.python).empty()) {
+    snapshot.processes.push_back(load_wheels(start, *snapshot.python));
+  }
+}
+
+/// What takes any toolkit of a major runs on the one whose runtime it gets.
+void refine_cuda(const SystemSnapshot& snapshot, SimulatedProcess& process) {
+  const Library* const runtime = process.cuda_is_floor ? process.library("libcudart") : nullptr;
+  const Version release = runtime != nullptr ? release_of(snapshot, runtime->real) : Version{};
+  if (release.size() >= 3 && release.major() == process.cuda.major()) {
+    process.cuda = release.series();
+    process.cuda_is_floor = false;
+  }
+}
+
+} // namespace
+
+SystemSnapshot take_snapshot(const Host& host, const Store& store, const Target& target) {
+  SystemSnapshot snapshot{.host = host, .shell = host.environment, .store = store};
+  Path program;
+  if (target.pid) {
+    snapshot.running = read_process(host, *target.pid);
+    snapshot.host.environment = snapshot.running->environment;
+    snapshot.host.cwd = snapshot.running->folder;
+    program = snapshot.running->program;
+  } else if (target.program) {
+    program = what_runs(host, locate(host, *target.program));
+  } else if (target.python) {
+    program = locate(host, is_folder(*target.python) ? *target.python / "bin/python" : *target.python);
+  }
+  const bool is_bare = program.empty() && !snapshot.running;
+  if (target.python || is_python(program)) {
+    snapshot.python = interpreter_at(snapshot.host, program);
+  } else if (is_bare) {
+    snapshot.python = active_interpreter(host);
+  }
+  read_machine(snapshot, host);
+
+  const ProcessStart start{snapshot.host, snapshot.cache,
+                           snapshot.running ? snapshot.running->mapped : Paths{}};
+  if (snapshot.python) {
+    add_frameworks(snapshot, start);
+  }
+  if (snapshot.processes.empty() && (snapshot.running || !(is_bare || snapshot.python))) {
+    snapshot.processes.push_back(load_program(start, program));
+  }
+  if (is_bare || snapshot.processes.empty()) {
+    snapshot.processes.push_back(
+        load_environment(start, snapshot.toolkit ? snapshot.toolkit->version : Version{}));
+  }
+  for (SimulatedProcess& process : snapshot.processes) {
+    refine_cuda(snapshot, process);
+  }
+  return snapshot;
+}
+
+} // namespace cudaenv::doctor

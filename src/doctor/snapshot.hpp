@@ -1,0 +1,67 @@
+// All that the checks go by: the machine, the environment and the judged program, read once.
+#pragma once
+
+#include "doctor/running.hpp"
+#include "doctor/simulated_process.hpp"
+#include "doctor/startup.hpp"
+#include "doctor/tools.hpp"
+#include "host/cards.hpp"
+#include "registry/registry.hpp"
+
+namespace cudaenv::doctor {
+
+/// What the command line names. At most one is set; with none, the environment and its Python are judged.
+struct Target {
+  std::optional<Path> program;
+  std::optional<Path> python;
+  std::optional<int> pid;
+};
+
+struct SystemSnapshot {
+  Host host;         ///< with the environment and folder of the judged process, if there is one
+  Environment shell; ///< cudaenv's own
+  Store store;
+  std::optional<RunningProcess> running;
+  std::vector<StartupLine> startup;
+
+  Driver driver;
+  Version module; ///< of the loaded kernel module
+  bool wsl = false;
+  std::vector<Card> cards;
+  std::vector<Gpu> gpus; ///< the driver's, or else the cards
+
+  std::vector<CachedLibrary> cache;
+  std::vector<ConfiguredFolder> configured;
+
+  Entries installed;              ///< registered or found, and present here; the toolkits have their parts
+  std::optional<Toolkit> toolkit; ///< the one that the environment points at
+  std::string toolkit_source;     ///< what points at it: "CUDA_HOME", "nvcc on PATH"
+  std::optional<Tool> nvcc;       ///< the first on PATH
+
+  std::optional<Interpreter> python;
+  std::vector<InstalledFramework> frameworks;
+  std::vector<SimulatedProcess> processes; ///< never empty; the environment, if it is judged, comes last
+
+  std::string variable(std::string_view name) const { return host.environment.get(name); }
+
+  /// Whether cudaenv has switched this environment.
+  bool has_selection() const {
+    return !variable("CUDAENV_PROMPT").empty() && !variable("CUDAENV_PROMPT").ends_with('?');
+  }
+
+  /// Whether the environment is judged for its own sake, and not only as one program's.
+  bool judges_environment() const { return processes.back().kind == SimulatedProcess::Kind::environment; }
+
+  /// Whether a framework is judged besides the process, which then is only the toolkit that it may never use.
+  bool is_bystander(const SimulatedProcess& process) const {
+    return process.kind == SimulatedProcess::Kind::environment && processes.size() > 1;
+  }
+
+  /// A program that is built already, or even runs, has no use for a compiler.
+  bool may_build() const { return !running && (python || judges_environment()); }
+};
+
+/// Changes nothing. Throws if the target does not exist or cannot be judged.
+SystemSnapshot take_snapshot(const Host& host, const Store& store, const Target& target);
+
+} // namespace cudaenv::doctor

@@ -1,0 +1,106 @@
+#include "hook/notices.hpp"
+
+#include "activate/advice.hpp"
+#include "activate/record.hpp"
+#include "activate/switch.hpp"
+#include "util/terminal.hpp"
+
+#include <fmt/format.h>
+
+namespace cudaenv {
+namespace {
+
+/// Keeps a value under a name in the record. Returns whether it differs from the one before.
+bool remember(Record& record, const std::string& name, const std::string& value) {
+  const bool changed = record.memos[name] != value;
+  record.memos[name] = value;
+  if (value.empty()) {
+    record.memos.erase(name);
+  }
+  return changed;
+}
+
+std::string short_digest(std::string_view text) {
+  return text.empty() ? "" : digest(text).substr(8);
+}
+
+std::string text_of(const Changes& changes) {
+  std::string text;
+  for (const Prepend& list : changes.lists) {
+    text += list.variable + join(list.entries, ":");
+  }
+  for (const auto& [variable, value] : changes.scalars) {
+    text += variable + value;
+  }
+  return text;
+}
+
+/// The variables in which the switch did more than move our entries back to the front.
+Strings repaired_variables(const Environment& before, const Environment& after) {
+  Strings repaired;
+  for (const std::string& variable : managed_variables()) {
+    const std::string old = before.get(variable);
+    const std::string fresh = after.get(variable);
+    if (variable != k_prompt_variable && old != fresh &&
+        !std::ranges::is_permutation(split_list(variable, old), split_list(variable, fresh))) {
+      repaired.push_back(variable);
+    }
+  }
+  return repaired;
+}
+
+void print_switch_notices(const Host& host, const ShellUpdate& update, Record& record, Occasion occasion) {
+  const auto& activation = update.activation;
+  const std::string choice =
+      activation ? fmt::format("{} (set by {})", describe(activation->selection), update.origin) : "";
+  const bool switched = remember(record, "choice", short_digest(choice));
+  const bool replanned =
+      remember(record, "plan", short_digest(activation ? text_of(activation->changes) : ""));
+  if (occasion == Occasion::quiet || update.unmet) {
+    return;
+  }
+  if (occasion == Occasion::use || (switched && occasion != Occasion::start)) {
+    say(!activation ? "CUDA is left to " + (update.origin.starts_with("the ") ? update.origin : "the system")
+        : update.origin == "CUDAENV_VERSION" ? describe(activation->selection) + " in this shell"
+                                             : choice);
+  }
+  if (activation && (occasion == Occasion::use || switched || replanned)) {
+    std::ranges::for_each(switch_warnings(host, *activation), warn);
+  } else if (const Strings repaired = repaired_variables(host.environment, update.environment);
+             activation && occasion != Occasion::start && !repaired.empty()) {
+    say(fmt::format("something changed {}; back to {}", join(repaired, ", "),
+                    describe(activation->selection)));
+  }
+}
+
+} // namespace
+
+void print_notices(const Host& host, ShellUpdate& update, Occasion occasion) {
+  Record record = read_record(update.environment);
+  print_switch_notices(host, update, record, occasion);
+
+  const std::string earlier = record.memos["said"];
+  std::string said;
+  const auto is_news = [&](std::string_view text) {
+    said += short_digest(text) + '.';
+    return !contains_text(earlier, short_digest(text));
+  };
+  if (update.unmet && is_news(update.unmet->what())) {
+    report(*update.unmet);
+  }
+  for (const auto& [texts, tell] : {std::pair{&update.notes, &say}, {&update.warnings, &warn}}) {
+    for (const std::string& text : *texts) {
+      if (occasion != Occasion::quiet && is_news(text)) {
+        tell(text);
+      }
+    }
+  }
+  const bool shown = update.problem_is_shown || (occasion == Occasion::checked && update.problem_is_fresh);
+  if (!update.problem.empty() && occasion != Occasion::quiet && is_news(update.problem) && !shown) {
+    warn(update.problem);
+  }
+  remember(record, "said", said);
+  write_record(update.environment, record);
+}
+
+} // namespace cudaenv

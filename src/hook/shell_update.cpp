@@ -1,0 +1,75 @@
+#include "hook/shell_update.hpp"
+
+#include "activate/switch.hpp"
+#include "layout/owner.hpp"
+#include "select/request.hpp"
+#include "select/resolve.hpp"
+#include "util/process.hpp"
+#include "verify/cached_status.hpp"
+
+#include <fmt/format.h>
+
+namespace cudaenv {
+namespace {
+
+ShellUpdate plan_unmet_update(const Host& host, const std::optional<Request>& request, const Error& error) {
+  const std::string cudnn = request && request->cudnn ? "+cudnn" + request->cudnn->shown() : "";
+  const Changes mark{.scalars = {{k_prompt_variable,
+                                  fmt::format("cuda:{}{}?", request ? request->cuda.shown() : "", cudnn)}}};
+  ShellUpdate update{switch_environment(host.environment, mark, owning_root).environment};
+  const auto nvcc = find_program("nvcc", update.environment);
+  update.unmet = Error{fmt::format("{}. Meanwhile {}", error.what(),
+                                   nvcc ? "nvcc is " + nvcc->string() : "there is no nvcc on PATH"),
+                       Hint{error.hint()}};
+  return update;
+}
+
+} // namespace
+
+ShellUpdate plan_shell_update_for(const Host& host, const Store& store, const Pin& pin,
+                                  std::optional<Selection> selection) {
+  ShellUpdate update{.origin = pin.request.origin, .warnings = pin.warnings};
+  if (const auto& outranked = pin.outranked;
+      outranked &&
+      !(selection ? fits(selection->toolkit, outranked->cuda) : outranked->cuda.kind == Spec::Kind::system)) {
+    update.notes.push_back(
+        fmt::format("this shell's {} overrides the {} of {}; 'cudaenv use --unset' follows the pin",
+                    pin.request.cuda.shown(), outranked->cuda.shown(), outranked->origin));
+  }
+  if (!selection) {
+    Switched switched = switch_environment(host.environment, {}, owning_root);
+    update.environment = std::move(switched.environment);
+    update.notes.insert(update.notes.end(), switched.notes.begin(), switched.notes.end());
+    return update;
+  }
+
+  Activation& activation = update.activation.emplace(activate(host, store, std::move(*selection)));
+  update.notes.insert(update.notes.end(), activation.notes.begin(), activation.notes.end());
+  const CachedStatus status = cached_status(host, store, activation);
+  update.wants_probe = status.wants_probe;
+  update.environment = activation.environment;
+  if (!status.problem.empty()) {
+    update.problem = status.problem;
+    update.problem_is_fresh = status.is_fresh;
+    Changes marked = activation.changes;
+    std::ranges::find(marked.scalars, k_prompt_variable, &Variable::first)->second += '!';
+    update.environment = switch_environment(host.environment, marked, owning_root).environment;
+  }
+  return update;
+}
+
+ShellUpdate plan_shell_update(const Host& host) {
+  std::optional<Request> request;
+  try {
+    const Store store = Store::of(host);
+    const Pin pin = current_request(host, store);
+    request = pin.request;
+    return plan_shell_update_for(host, store, pin, resolve(host, store, pin.request));
+  } catch (const Error& error) {
+    return plan_unmet_update(host, request, error);
+  } catch (const std::exception& error) {
+    return plan_unmet_update(host, request, Error{error.what()});
+  }
+}
+
+} // namespace cudaenv

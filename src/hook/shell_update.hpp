@@ -1,0 +1,30 @@
+// What a shell's environment should be now, and what is to be said about it. Nothing here fails: it reports.
+#pragma once
+
+#include "activate/activation.hpp"
+#include "select/pin.hpp"
+#include "util/error.hpp"
+
+namespace cudaenv {
+
+struct ShellUpdate {
+  Environment environment;
+  std::optional<Activation> activation;
+  std::string origin;
+  std::optional<Error> unmet; ///< why the request in force cannot be met
+  std::string problem;        ///< a bad verdict and its cause
+  bool problem_is_fresh = false;
+  bool problem_is_shown = false;
+  Strings warnings;
+  Strings notes;
+  bool wants_probe = false;
+};
+
+/// For the request in force.
+ShellUpdate plan_shell_update(const Host& host);
+
+/// For a request that has been met already. Throws if its view cannot be built.
+ShellUpdate plan_shell_update_for(const Host& host, const Store& store, const Pin& pin,
+                                  std::optional<Selection> selection);
+
+} // namespace cudaenv

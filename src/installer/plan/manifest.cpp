@@ -1,0 +1,154 @@
+#include "installer/plan/manifest.hpp"
+
+#include "installer/plan/names.hpp"
+#include "model/cudnn.hpp"
+#include "util/error.hpp"
+
+#include <fmt/format.h>
+
+#include <set>
+
+namespace cudaenv {
+namespace {
+
+/// A real manifest has about 2,000 values. Millions would fit the size limit, and cost hundreds of megabytes.
+constexpr std::ptrdiff_t k_most_values = 200'000;
+constexpr std::int64_t k_largest_archive = std::int64_t{1} << 40;
+
+/// The smallest profile that holds the component; nothing if none does.
+std::optional<Profile> profile_of(std::string_view component) {
+  constexpr std::array<std::pair<Profile, std::string_view>, 3> k_allowed{{
+      {Profile::minimal,
+       "cuda_nvcc cuda_cudart cuda_cccl cccl cuda_crt libnvvm cuda_culibos libnvptxcompiler"},
+      {Profile::standard, "libcublas libcufft libcurand libcusolver libcusparse libnvjitlink libnvfatbin "
+                          "cuda_nvrtc cuda_cupti cuda_nvtx cuda_nvml_dev cuda_cuobjdump cuda_nvdisasm "
+                          "cuda_nvprune cuda_cuxxfilt cuda_profiler_api"},
+      {Profile::full, "libnpp libnvjpeg libcufile cuda_gdb cuda_sanitizer_api cuda_memcheck cuda_nvprof "
+                      "cuda_opencl cuda_tileiras cuda_ctadvisor nsight_compute nsight_systems"},
+  }};
+  for (const auto& [profile, components] : k_allowed) {
+    if (contains(split_views(components, ' '), component)) {
+      return profile;
+    }
+  }
+  return std::nullopt;
+}
+
+bool is_plain_path(std::string_view path) {
+  const auto plain = [](unsigned char c) {
+    return std::isalnum(c) != 0 || contains(std::string_view{"._+-/"}, c);
+  };
+  return !path.empty() && path.front() != '/' && !contains_text(path, "..") &&
+         std::ranges::all_of(path, plain);
+}
+
+/// Completes `archive` from the object that has its path, checksum and size.
+ListedArchive with_leaf(ListedArchive archive, const Json& leaf, std::string_view origin) {
+  archive.path = leaf["relative_path"].text();
+  archive.sha256 = lowercase(leaf["sha256"].text());
+  const std::int64_t size = parse_number(leaf["size"].text()).value_or(leaf["size"].integer());
+  const bool is_checksum = archive.sha256.size() == 64 &&
+                           archive.sha256.find_first_not_of("0123456789abcdef") == std::string::npos;
+  const std::string_view damaged = !is_plain_path(archive.path)            ? "relative_path"
+                                   : !is_checksum                          ? "sha256"
+                                   : size <= 0 || size > k_largest_archive ? "size"
+                                                                           : "";
+  if (!damaged.empty()) {
+    throw Error{fmt::format("{} gives no valid {} for {}", origin, damaged, archive.component),
+                Hint{"if this is a mirror, copy the manifest to it again"}};
+  }
+  archive.size = static_cast<std::uint64_t>(size);
+  if (archive.cuda.empty()) {
+    archive.cuda = cuda_in_name(archive.path.substr(archive.path.rfind('/') + 1));
+  }
+  return archive;
+}
+
+void add_component(Manifest& manifest, const std::string& name, const Json& component,
+                   std::string_view origin) {
+  const Version version = Version::parse_prefix(component["version"].text()).value_or(Version{});
+  for (const auto& [platform, value] : component.members()) {
+    if (!platform.starts_with("linux-") || platform.size() > 64) {
+      continue;
+    }
+    if (!value["relative_path"].is_null()) {
+      manifest.push_back(with_leaf({name, version, platform}, value, origin));
+      continue;
+    }
+    for (const auto& [variant, leaf] : value.members()) {
+      if (const Version cuda = cuda_in_name(variant); !cuda.empty()) {
+        manifest.push_back(with_leaf({name, version, platform, cuda}, leaf, origin));
+      }
+    }
+  }
+}
+
+bool has_component(const Manifest& archives, std::string_view name) {
+  return std::ranges::find(archives, name, &ListedArchive::component) != archives.end();
+}
+
+} // namespace
+
+std::vector<Version> parse_index(std::string_view page) {
+  constexpr std::string_view k_marker = "redistrib_";
+  std::set<Version> releases;
+  for (std::size_t at = page.find(k_marker); at != std::string_view::npos; at = page.find(k_marker)) {
+    page.remove_prefix(at + k_marker.size());
+    // Each four-part label of cuDNN repeats a three-part one, for a single CUDA.
+    const auto label = Version::parse_prefix(page);
+    if (label && label->size() == 3 && page.substr(label->text().size()).starts_with(".json")) {
+      releases.insert(*label);
+    }
+  }
+  return {releases.begin(), releases.end()};
+}
+
+Manifest parse_manifest(std::string_view text, std::string_view origin) {
+  if (looks_like_web_page(text)) {
+    throw web_page_error(origin);
+  }
+  const bool modest = text.size() <= k_manifest_limit && std::ranges::count(text, ',') <= k_most_values;
+  const auto json = modest ? Json::parse(text) : std::nullopt;
+  if (!json || json->members().empty()) {
+    throw Error{fmt::format("{} is not a manifest", origin),
+                Hint{"if this is a mirror, copy the manifest to it again"}};
+  }
+  Manifest manifest;
+  for (const auto& [name, component] : json->members()) {
+    if (name == "cudnn" || profile_of(name)) {
+      add_component(manifest, name, component, origin);
+    }
+  }
+  return manifest;
+}
+
+Manifest toolkit_archives(const Manifest& manifest, const Strings& platforms, Profile profile) {
+  for (const std::string& platform : platforms) {
+    Manifest chosen;
+    for (const ListedArchive& archive : manifest) {
+      if ((archive.platform == platform || archive.platform == "linux-all") &&
+          !has_component(chosen, archive.component) && archive.component != "cudnn" &&
+          profile_of(archive.component) <= profile) {
+        chosen.push_back(archive);
+      }
+    }
+    if (has_component(chosen, "cuda_nvcc") && has_component(chosen, "cuda_cudart")) {
+      return chosen;
+    }
+  }
+  return {};
+}
+
+std::optional<ListedArchive> cudnn_archive(const Manifest& manifest, const Strings& platforms,
+                                           const Version& cuda) {
+  for (const std::string& platform : platforms) {
+    for (const ListedArchive& archive : manifest) {
+      if (archive.component == "cudnn" && archive.platform == platform && is_built_for(archive.cuda, cuda)) {
+        return archive;
+      }
+    }
+  }
+  return std::nullopt;
+}
+
+} // namespace cudaenv

@@ -1,0 +1,42 @@
+#pragma once
+
+#include "installer/archive.hpp"
+#include "installer/progress.hpp"
+#include "registry/installed.hpp"
+
+#include <map>
+#include <mutex>
+
+namespace cudaenv {
+
+/// A tree that is put together out of sight, beside its destination, and appears there by one rename.
+/// Unless it is published, nothing of it remains.
+class StagingFolder {
+public:
+  explicit StagingFolder(const Path& parent);
+
+  const Path& tree() const { return m_tree; }
+
+  /// A folder on the same file system, for what is not to be published.
+  const Path& scratch() const { return m_work.path(); }
+
+  /// Puts the reader's current member at `place` in the tree. The target of a hard link must be a place too.
+  /// Several threads may add at once. Links are only noted, so that nothing is ever written through one.
+  void add(const Path& place, const Member& member, ArchiveReader& reader, Meter& meter);
+
+  /// Makes the links that were noted. Nothing is added after it.
+  void make_links();
+
+  /// Makes the tree durable and moves it into place. A folder that is there is exchanged for it, and deleted.
+  void publish(const Path& destination) const;
+
+private:
+  Descriptor create_file(const Path& path, const Member& member);
+
+  WorkFolder m_work;
+  Path m_tree;
+  std::mutex m_mutex;
+  std::map<Path, Path> m_links;
+};
+
+} // namespace cudaenv

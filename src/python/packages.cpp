@@ -1,0 +1,105 @@
+#include "python/packages.hpp"
+
+#include "python/environment.hpp"
+#include "util/process.hpp"
+
+namespace cudaenv {
+namespace {
+
+void add_sites(Paths& sites, const Path& prefix, const std::string& python) {
+  // Debian's own packages are in lib/python3, and those of its pip in local/lib.
+  for (const std::string& pattern :
+       {"local/lib/" + python + "/dist-packages", "lib*/" + python + "/*-packages",
+        std::string{"lib/python3/dist-packages"}}) {
+    for (const Path& site : glob_paths(prefix, pattern)) {
+      const auto same = [&](const Path& known) { return real_path(known) == real_path(site); };
+      if (std::ranges::none_of(sites, same)) {
+        sites.push_back(site);
+      }
+    }
+  }
+}
+
+Paths sites_of(const Host& host, const Path& program) {
+  const Path real = real_path(program).value_or(program);
+  const Path venv = program.parent_path().parent_path();
+  const std::string settings = read_head(venv / "pyvenv.cfg", 64 * k_kib);
+  const std::string name = real.filename();
+  const std::string python = name.starts_with("python") && contains_text(name, ".") ? name : "python*";
+  Paths sites;
+  for (const std::string& entry : host.environment.list("PYTHONPATH")) {
+    if (!entry.empty()) {
+      sites.push_back(host.cwd / entry);
+    }
+  }
+  const bool is_venv = is_file(venv / "pyvenv.cfg");
+  if (is_venv) {
+    add_sites(sites, venv, "python*");
+  }
+  if (!is_venv ||
+      contains_text(lowercase(text_after(settings, "include-system-site-packages").value_or("")), "true")) {
+    if (!host.home().empty() && python == name && host.environment.get("PYTHONNOUSERSITE").empty()) {
+      add_sites(sites, host.home() / ".local", python);
+    }
+    add_sites(sites, venv, is_venv ? "python*" : python);
+    add_sites(sites, real.parent_path().parent_path(), python);
+  }
+  return sites;
+}
+
+std::optional<Package> package_named(const Path& site, std::string_view folder) {
+  const std::size_t dash = folder.find('-');
+  if (dash == std::string_view::npos || !(folder.ends_with(".dist-info") || folder.ends_with(".egg-info"))) {
+    return std::nullopt;
+  }
+  const std::string_view version =
+      folder.substr(0, folder.rfind('.')).substr(std::min(dash + 1, folder.rfind('.')));
+  return Package{.name = replace_all(lowercase(folder.substr(0, dash)), "_", "-"),
+                 .version = Version::parse_prefix(version).value_or(Version{}),
+                 .local = std::string{text_after(version, "+").value_or("")},
+                 .metadata = site / folder};
+}
+
+} // namespace
+
+const Package* Interpreter::find(std::string_view prefix) const {
+  const auto found = std::ranges::find_if(
+      packages, [&](const Package& package) { return package.name.starts_with(prefix); });
+  return found != packages.end() ? &*found : nullptr;
+}
+
+Paths Interpreter::glob(std::string_view pattern) const {
+  Paths matches;
+  for (const Path& site : sites) {
+    std::ranges::move(glob_paths(site, pattern), std::back_inserter(matches));
+  }
+  return matches;
+}
+
+Interpreter interpreter_at(const Host& host, const Path& program) {
+  Interpreter python{.program = program, .sites = sites_of(host, program)};
+  for (const Path& site : python.sites) {
+    for (const std::string& name : list_names(site)) {
+      if (auto package = package_named(site, name)) {
+        python.packages.push_back(std::move(*package));
+      }
+    }
+  }
+  return python;
+}
+
+std::optional<Interpreter> active_interpreter(const Host& host) {
+  if (const auto environment = find_python_environment(host)) {
+    return interpreter_at(host, environment->prefix / "bin/python");
+  }
+  for (const char* name : {"python", "python3"}) {
+    if (const auto program = find_program(name, host.environment)) {
+      const bool of_system = is_within(*program, "/usr") || is_within(*program, "/bin");
+      return interpreter_at(
+          host, of_system && !is_within(*program, host.sysroot) ? host.system(program->native()) : *program);
+    }
+  }
+  return std::nullopt;
+}
+
+} // namespace cudaenv
