@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.20)
-project(cudaenv VERSION 1.0.0 DESCRIPTION "Selects a CUDA toolkit and a cuDNN, and proves that they work" LANGUAGES CXX)
+project(cudaenv VERSION 1.0.0 DESCRIPTION "Selects a CUDA toolkit and its components, and proves that they work" LANGUAGES CXX)
 
 option(CUDAENV_TESTS "Build the tests" OFF)
 option(CUDAENV_WERROR "Treat warnings as errors" OFF)
@@ -42,7 +42,7 @@ function(sources_of result)
   set(${result} ${found} PARENT_SCOPE)
 endfunction()
 
-sources_of(core_sources util model catalog protocol layout host python registry select view activate verify doctor)
+sources_of(core_sources util model catalog protocol layout host python registry select fit view activate verify doctor hook ops)
 add_library(core STATIC ${core_sources})
 target_include_directories(core PUBLIC src "${PROJECT_BINARY_DIR}/generated")
 target_link_libraries(core PUBLIC header_libraries Elf::Elf)
@@ -52,7 +52,7 @@ set_source_files_properties(src/util/fmt_library.cpp PROPERTIES SKIP_PRECOMPILE_
 # Most of a small file's compile time goes on the standard library's templates, so each of these folders is compiled
 # as one file. Tools that want a command for every file pass -DCUDAENV_UNITY=OFF.
 set_target_properties(core PROPERTIES UNITY_BUILD ${CUDAENV_UNITY} UNITY_BUILD_MODE GROUP)
-foreach(folder catalog layout host python select view activate verify)
+foreach(folder catalog layout host python select view activate verify hook ops)
   sources_of(folder_sources ${folder})
   set_source_files_properties(${folder_sources} PROPERTIES UNITY_GROUP ${folder})
 endforeach()
@@ -67,15 +67,9 @@ function(add_program name folder)
 endfunction()
 
 sources_of(cli_sources cli)
-add_library(cli STATIC ${cli_sources})
-target_link_libraries(cli PRIVATE core CLI11::CLI11 Threads::Threads) # a static glibc before 2.34 needs the last
-target_precompile_headers(cli REUSE_FROM core)
-
-# The linker lays code out in the order that it is needed. So the hook's lies together, and is quicker to page in.
-sources_of(hook_sources hook)
-add_program(cudaenv bin ${hook_sources})
-target_link_libraries(cudaenv PRIVATE cli)
-set_source_files_properties(src/cli/main.cpp PROPERTIES COMPILE_DEFINITIONS CUDAENV_RELEASE="${PROJECT_VERSION}")
+add_program(cudaenv bin ${cli_sources})
+target_link_libraries(cudaenv PRIVATE CLI11::CLI11 Threads::Threads) # a static glibc before 2.34 needs the last
+set_source_files_properties(src/cli/parser.cpp PROPERTIES COMPILE_DEFINITIONS CUDAENV_RELEASE="${PROJECT_VERSION}")
 
 # A static program starts without the loader, whose search of LD_LIBRARY_PATH would be most of a switch's time.
 include(CheckLinkerFlag)

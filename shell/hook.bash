@@ -1,6 +1,6 @@
 # shellcheck shell=bash
 # shellcheck disable=SC2128 # an array's name alone is its first element, and is quicker
-# shellcheck disable=SC2015,SC2016 # any failed test is to run what follows ||; quoted code is evaluated later
+# shellcheck disable=SC2016 # quoted code is evaluated later
 # cudaenv's hook for bash 4.2 and later. It looks for a change with builtins, and runs the binary only after one.
 # Its state is in arrays, which not even `set -a` exports. Locals start with __, since a script may make a name readonly.
 # docs/architecture.md describes the protocol.
@@ -11,14 +11,19 @@ __cudaenv_options=("$BASHOPTS")
 
 __cudaenv_bin=('@BINARY@')
 __cudaenv_with_prompt=('@WITH_PROMPT@')
-__cudaenv_key=('') __cudaenv_walked=(-) __cudaenv_unrolled=(-)
+__cudaenv_key=('') # the pin's text and the watched variables, as the last switch left them
 
-# The binary sets these, and defines __cudaenv_holds.
-__cudaenv_base=('') __cudaenv_venv=(.venv) __cudaenv_pin=('') __cudaenv_text=('') __cudaenv_due=('')
+# At each switch the binary says what that switch rested on:
+__cudaenv_base=('')    # the nearest folder with a pin or a virtual environment; the root is ''
+__cudaenv_venv=(.venv) # what a project's virtual environment is called
+__cudaenv_pin=('')     # the pin in force
+__cudaenv_text=('')    # its text
+__cudaenv_due=('')     # not empty if the binary wants to run at the next prompt, to start a probe
+# It also defines __cudaenv_holds, which fails once one of the other files that mattered has come or gone.
 
-# Sets `__key` from a pin's text and the variables.
+# Sets `__key` from a pin's text and the watched variables.
 __cudaenv_make_key() {
-  __key=$1%@SAFE_VARIABLES@
+  __key=$1%@VARIABLES@
 }
 
 # Evaluates what the binary printed, and notes the key that it holds for.
@@ -26,10 +31,10 @@ __cudaenv_apply() {
   local __key
   builtin eval "$1" || return
   __cudaenv_make_key "$__cudaenv_text"
-  __cudaenv_key[0]=$__key __cudaenv_walked[0]=- __cudaenv_unrolled[0]=-
+  __cudaenv_key[0]=$__key
 }
 
-# A binary that fails is taken to have seen nothing, and is left alone until a variable or the folder changes.
+# Runs the binary. One that fails is taken to have seen nothing, and is left alone until a variable or the folder changes.
 __cudaenv_switch() {
   local __script
   [[ $- == *i* && $BASH_SUBSHELL == 0 ]] || set -- quiet
@@ -39,46 +44,36 @@ __cudaenv_switch() {
 }
 
 # Whether this folder is within the base, with no pin or virtual environment on the way up to it.
-__cudaenv_walk() {
-  local __up=${PWD%/}
-  # Removing a prefix minds case even under nocasematch.
-  [[ $PWD/ == "$__cudaenv_base"/* && (${PWD#"$__cudaenv_base"} != "$PWD" || ! $__cudaenv_base) ]] || return
-  until [[ -e $__up/.cudaversion || -e $__up/.cuda-version || -d $__up/$__cudaenv_venv || ! $__up ]]; do
-    __up=${__up%/*}
+__cudaenv_same_project() {
+  local __folder=${PWD%/} __below=$PWD/
+  # Unlike ==, removing a prefix minds case even under nocasematch.
+  [[ ${__below#"$__cudaenv_base"/} != "$__below" ]] || return
+  until [[ -e $__folder/.cudaversion || -e $__folder/.cuda-version || -d $__folder/$__cudaenv_venv || ! $__folder ]]; do
+    __folder=${__folder%/*}
   done
-  [[ ${#__up} -le ${#__cudaenv_base} ]] || return
-  [[ $PWD != "$__cudaenv_walked" ]] || __cudaenv_unroll
-  __cudaenv_walked[0]=$PWD
+  [[ ${#__folder} -le ${#__cudaenv_base} ]]
 }
 
-# For a folder that the shell stays in, writes the walk out as one test of short paths, which takes half the time.
-__cudaenv_unroll() {
-  local __up=${PWD%/} __dots=./ __tests='. -ef $__cudaenv_unrolled'
-  until [[ $__up == "$__cudaenv_base" || ! $__up ]]; do
-    [[ ! -L $__up ]] || return 0 # ".." would lead elsewhere
-    __tests+=" && ! (-e '$__dots.cudaversion' || -e '$__dots.cuda-version' || -d '$__dots'\$__cudaenv_venv)"
-    __up=${__up%/*} __dots=${__dots#./}../
-  done
-  builtin eval "function __cudaenv_clear { [[ $__tests ]]; }"
-  __cudaenv_unrolled[0]=$PWD
-}
-
-# The argument is the occasion; without one it is a prompt. It returns the status that it found.
-__cudaenv_check() {
-  local __code=$? REPLY=''
-  # -n bounds the read on any regular file; -N would go on through NUL bytes.
-  [[ ! -f $__cudaenv_pin || ! -r $__cudaenv_pin ]] || ! builtin read -rd '' -n65537 <"$__cudaenv_pin"
-  { [[ $PWD == "$__cudaenv_unrolled" ]] && __cudaenv_clear || __cudaenv_walk; } && __cudaenv_holds &&
-    { [[ ! -o nounset && ! $__cudaenv_due && $REPLY%@VARIABLES@ == "$__cudaenv_key" ]] || __cudaenv_same_key "$@"; } ||
-    __cudaenv_switch "${1-prompt}"
-  return "$__code"
-}
-
-# The slower comparison, which passes `set -u`.
-__cudaenv_same_key() {
-  local __key
+# Whether the pin's text and the watched variables are as the last switch left them.
+__cudaenv_same_settings() {
+  local __key REPLY=''
+  if [[ -f $__cudaenv_pin && -r $__cudaenv_pin ]]; then
+    # -n bounds the read on any regular file; -N would go on through NUL bytes.
+    builtin read -rd '' -n65537 <"$__cudaenv_pin" || :
+  fi
   __cudaenv_make_key "$REPLY"
-  [ "$__key" = "$__cudaenv_key" ] && [[ ! $__cudaenv_due || ${1-} ]]
+  [ "$__key" = "$__cudaenv_key" ]
+}
+
+# Switches if anything has changed. The argument is the occasion. It returns the status that it found.
+__cudaenv_check() {
+  local __code=$? __occasion=${1-prompt}
+  if [[ $__cudaenv_due && $__occasion == prompt ]]; then
+    __cudaenv_switch prompt
+  elif ! { __cudaenv_same_project && __cudaenv_holds && __cudaenv_same_settings; }; then
+    __cudaenv_switch "$__occasion"
+  fi
+  return "$__code"
 }
 
 # bash expands the segment when it draws the prompt, so it comes and goes by itself.
@@ -89,15 +84,9 @@ __cudaenv_check_and_show() {
   return "$__code"
 }
 
-# A prompt checked the old folder and those above it a moment ago, and will again. So a step to one of them, or to a
-# child of one, needs a look at the new folder alone.
+# Runs after a change of folder, unless a completion made it.
 __cudaenv_moved() {
-  if [[ $PWD/ != "$__cudaenv_base"/* ]]; then
-    [[ ${COMP_LINE-} ]] || __cudaenv_switch change
-  elif [[ $- != *i* || $BASH_SUBSHELL != 0 || ${OLDPWD-} == "$PWD" || ${OLDPWD-}/ != "${PWD%/*}"/* ||
-    -e .cudaversion || -e .cuda-version || -d ./$__cudaenv_venv ]]; then
-    [[ ${COMP_LINE-} ]] || __cudaenv_check change || :
-  fi
+  [[ ${COMP_LINE-} ]] || __cudaenv_check change || :
 }
 
 # bash has no hook for a change of folder. A function that is not ours is kept under a fresh name, and called.

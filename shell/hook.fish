@@ -4,9 +4,14 @@
 set -g __cudaenv_bin '@BINARY@'
 set -g __cudaenv_with_prompt '@WITH_PROMPT@'
 
-# The binary sets __cudaenv_tests, and these two lists:
-#   __cudaenv_seen   the base, the name of a virtual environment, the pin, its text, and whether a run is due
+# At each switch the binary says what that switch rested on:
+#   __cudaenv_seen   1: the base, which is the nearest folder with a pin or a virtual environment
+#                    2: what a project's virtual environment is called
+#                    3: the pin in force
+#                    4: its text
+#                    5: not empty if the binary wants to run at the next prompt, to start a probe
 #   __cudaenv_below  $PWD, then the folders from there up to the base
+#   __cudaenv_tests  arguments for `test`, which fails once one of the other files that mattered has come or gone
 
 # Lists those folders anew. It fails outside the base.
 function __cudaenv_follow
@@ -41,15 +46,22 @@ function __cudaenv_switch --argument-names occasion
     set -g __cudaenv_key '' "@VARIABLES@"
 end
 
+# Whether this folder is within the base, with no pin or virtual environment on the way up to it.
+function __cudaenv_same_project
+    test $__cudaenv_below[1] = $PWD; or __cudaenv_follow; or return
+    not path filter -q -- '' $__cudaenv_below[2..]{.cudaversion,.cuda-version,$__cudaenv_seen[2]/}
+end
+
+# Switches if anything has changed.
 function __cudaenv_check --argument-names occasion
-    if test $__cudaenv_below[1] = $PWD; or __cudaenv_follow
-        set -l text
-        test -f $__cudaenv_seen[3] -a -r $__cudaenv_seen[3]; and read -z -n 65537 text <$__cudaenv_seen[3]
-        test "$text @VARIABLES@" = "$__cudaenv_key" -a $__cudaenv_seen[5]$occasion != 1prompt -a $__cudaenv_tests
-        and not path filter -q -- '' $__cudaenv_below[2..]{.cudaversion,.cuda-version,$__cudaenv_seen[2]/}
-        and return 0
+    set -l pin $__cudaenv_seen[3]
+    set -l text
+    test -f $pin -a -r $pin; and read -z -n 65537 text <$pin
+    if test "$__cudaenv_seen[5]" = 1 -a $occasion = prompt
+        __cudaenv_switch prompt
+    else if not test "$text @VARIABLES@" = "$__cudaenv_key" -a $__cudaenv_tests; or not __cudaenv_same_project
+        __cudaenv_switch $occasion
     end
-    __cudaenv_switch $occasion
 end
 
 function __cudaenv_prompt --on-event fish_prompt

@@ -3,19 +3,24 @@
 # docs/architecture.md describes the protocol.
 
 zmodload -F zsh/system b:sysread
-typeset -ga __cudaenv_bin __cudaenv_with_prompt __cudaenv_key __cudaenv_walked __cudaenv_unrolled
+typeset -ga __cudaenv_bin __cudaenv_with_prompt __cudaenv_key
 __cudaenv_bin=('@BINARY@')
 __cudaenv_with_prompt=(${__cudaenv_with_prompt:-'@WITH_PROMPT@'}) # a segment from an earlier load must not freeze
 
-# The binary sets these, and defines __cudaenv_holds.
-typeset -ga __cudaenv_base __cudaenv_venv __cudaenv_pin __cudaenv_text __cudaenv_due
+# At each switch the binary says what that switch rested on:
+typeset -ga __cudaenv_base # the nearest folder with a pin or a virtual environment; the root is ''
+typeset -ga __cudaenv_venv # what a project's virtual environment is called
+typeset -ga __cudaenv_pin  # the pin in force
+typeset -ga __cudaenv_text # its text
+typeset -ga __cudaenv_due  # not empty if the binary wants to run at the next prompt, to start a probe
+# It also defines __cudaenv_holds, which fails once one of the other files that mattered has come or gone.
 
-# Evaluates what the binary printed, and notes the key that it holds for.
+# Evaluates what the binary printed, and notes the watched variables as that leaves them.
 __cudaenv_apply() {
-  eval $1 && __cudaenv_key=("@VARIABLES@") __cudaenv_walked=(-) __cudaenv_unrolled=(-)
+  eval $1 && __cudaenv_key=("@VARIABLES@")
 }
 
-# A binary that fails is taken to have seen nothing, and is left alone until a variable or the folder changes.
+# Runs the binary. One that fails is taken to have seen nothing, and is left alone until a variable or the folder changes.
 __cudaenv_switch() {
   local script
   [[ -o interactive && $ZSH_SUBSHELL == 0 ]] || set -- quiet
@@ -24,52 +29,44 @@ __cudaenv_switch() {
   __cudaenv_apply '__cudaenv_holds() { : }'
 }
 
-# Whether this folder is within the base, with no pin or virtual environment on the way up to it, and all else holds.
-__cudaenv_walk() {
-  local up=${PWD%/}
+# Whether this folder is within the base, with no pin or virtual environment on the way up to it.
+__cudaenv_same_project() {
+  local folder=${PWD%/}
   [[ $PWD/ == $__cudaenv_base/* ]] || return
-  until [[ -e $up/.cudaversion || -e $up/.cuda-version || -d $up/$__cudaenv_venv || ! $up ]] { up=${up%/*} }
-  [[ $#up -le $#__cudaenv_base[1] ]] && __cudaenv_holds || return
-  [[ $PWD != $__cudaenv_walked ]] || __cudaenv_unroll
-  __cudaenv_walked=($PWD)
-}
-
-# For a folder that the shell stays in, writes the walk out as one test of short paths, which takes half the time.
-__cudaenv_unroll() {
-  local up=${PWD%/} dots=./ tests='. -ef $PWD'
-  until [[ $up == $__cudaenv_base || ! $up ]]; do
-    [[ ! -L $up ]] || return 0 # ".." would lead elsewhere
-    tests+=" && ! ( -e $dots.cudaversion || -e $dots.cuda-version || -d $dots\$__cudaenv_venv )"
-    up=${up%/*} dots=${dots#./}../
+  until [[ -e $folder/.cudaversion || -e $folder/.cuda-version || -d $folder/$__cudaenv_venv || ! $folder ]]; do
+    folder=${folder%/*}
   done
-  eval "__cudaenv_clear() { [[ $tests ]] && $functions[__cudaenv_holds] }"
-  __cudaenv_unrolled=($PWD)
+  [[ $#folder -le $#__cudaenv_base[1] ]]
 }
 
-# The argument is the occasion; without one it is a prompt.
-__cudaenv_check() {
+# Whether the pin's text and the watched variables are as the last switch left them.
+__cudaenv_same_settings() {
   local text=
-  # The buffer is to hold one byte more than the known text, and a large one would cost a mapping.
-  [[ -f $__cudaenv_pin && -r $__cudaenv_pin ]] && sysread -s $(( 4 * $#__cudaenv_text[1] + 1 )) text <$__cudaenv_pin
-  [[ ( $text == $__cudaenv_text || $text == $__cudaenv_text$'\0'* ) && @VARIABLES@ == $__cudaenv_key &&
-    ( ! $__cudaenv_due || $1 ) ]] && { [[ $PWD == $__cudaenv_unrolled ]] && __cudaenv_clear || __cudaenv_walk } ||
-    __cudaenv_switch ${1-prompt}
+  if [[ -f $__cudaenv_pin && -r $__cudaenv_pin ]]; then
+    # The buffer is to hold one byte more than the known text, and a large one would cost a mapping.
+    sysread -s $(( 4 * $#__cudaenv_text[1] + 1 )) text <$__cudaenv_pin
+  fi
+  [[ ( $text == $__cudaenv_text || $text == $__cudaenv_text$'\0'* ) && @VARIABLES@ == $__cudaenv_key ]]
+}
+
+# Switches if anything has changed. The argument is the occasion.
+__cudaenv_check() {
+  local occasion=${1-prompt}
+  if [[ $__cudaenv_due && $occasion == prompt ]]; then
+    __cudaenv_switch prompt
+  elif ! { __cudaenv_same_project && __cudaenv_holds && __cudaenv_same_settings }; then
+    __cudaenv_switch $occasion
+  fi
   # The segment is shown through psvar, which needs no PROMPT_SUBST and comes and goes by itself.
-  if [[ $__cudaenv_with_prompt && ! $1 ]]; then
+  if [[ $__cudaenv_with_prompt && $occasion == prompt ]]; then
     psvar[91]=$CUDAENV_PROMPT
     [[ $PS1 == *%91v* ]] || PS1='%91(V.(%91v%) .)'$PS1
   fi
 }
 
-# A prompt checked the old folder and those above it a moment ago, and will again. So a step to one of them, or to a
-# child of one, needs a look at the new folder alone.
+# Runs after a change of folder, unless a completion made it.
 __cudaenv_moved() {
-  if [[ $PWD/ != $__cudaenv_base/* ]]; then
-    (( $+compstate )) || __cudaenv_switch change
-  elif [[ ! -o interactive || $ZSH_SUBSHELL != 0 || $OLDPWD == $PWD || $OLDPWD/ != ${PWD%/*}/* ||
-    -e .cudaversion || -e .cuda-version || -d ./$__cudaenv_venv ]]; then
-    (( $+compstate )) || __cudaenv_check change
-  fi
+  (( $+compstate )) || __cudaenv_check change
 }
 
 # A variable that differs here may be set for this one command, and a switch would make it last. So then only the

@@ -22,8 +22,8 @@ Strings switch_warnings(const Host& host, const Activation& activation) {
                                      cache.file.string(), cache.nvcc.string()));
     }
   }
-  const auto python = nvcc.empty() ? std::nullopt : activation.python;
-  if (const auto torch = python ? torch_cuda_version(*python) : std::nullopt;
+  const auto python = nvcc.empty() ? std::nullopt : activation.fit.python;
+  if (const auto torch = python ? torch_cuda_version(python->site_packages) : std::nullopt;
       torch && torch->major() != cuda.major()) {
     warnings.push_back(
         fmt::format("the PyTorch in {} was built for CUDA {}, so its extensions will not build with nvcc {}",

@@ -1,5 +1,6 @@
 #include "activate/changes.hpp"
 
+#include "catalog/kinds.hpp"
 #include "select/tuning.hpp"
 
 #include <fmt/format.h>
@@ -18,20 +19,24 @@ void prepend(Changes& changes, const std::string& variable, const Paths& folders
   list->entries.insert(list->entries.end(), folders.begin(), folders.end());
 }
 
-void set_all(Changes& changes, std::initializer_list<const char*> variables, const Path& value) {
-  for (const char* variable : variables) {
+void set_all(Changes& changes, const Strings& variables, const Path& value) {
+  for (const std::string& variable : variables) {
     changes.scalars.emplace_back(variable, value);
   }
 }
 
 /// XLA splits its flags at blanks, and has quotes but no way to write both kinds in one value.
 void add_xla_flag(Changes& changes, const std::string& root) {
-  const std::string_view quote = root.find_first_of(" \t\n\"'") == std::string::npos ? ""
-                                 : contains(root, '\'')                              ? "\""
-                                                                                     : "'";
-  if (quote != "\"" || root.find_first_of("\"\\") == std::string::npos) {
-    changes.lists.push_back({"XLA_FLAGS", {fmt::format("{0}{1}{2}{1}", k_xla_data_flag, quote, root)}});
+  std::string_view quote;
+  if (contains(root, '\'')) {
+    if (root.find_first_of("\"\\") != std::string::npos) {
+      return;
+    }
+    quote = "\"";
+  } else if (root.find_first_of(" \t\n\"") != std::string::npos) {
+    quote = "'";
   }
+  changes.lists.push_back({"XLA_FLAGS", {fmt::format("{0}{1}{2}{1}", k_xla_data_flag, quote, root)}});
 }
 
 void add_presets(Changes& changes, const Request& request, const Tree& tree) {
@@ -67,8 +72,11 @@ char separator_of(std::string_view variable) {
   return variable == "XLA_FLAGS" ? ' ' : ':';
 }
 
-Changes plan_changes(const Selection& selection, const Tree& tree, const Wheels& wheels) {
-  Changes changes{.sets_aside = true, .own_root = wheels.untrusted ? Path{} : tree.root};
+Changes plan_changes(const Selection& selection, const Tree& tree, const HostFit& fit) {
+  const Wheels& wheels = fit.wheels;
+  Changes changes{.sets_aside = true,
+                  .own_root = wheels.untrusted ? Path{} : tree.root,
+                  .kinds = managed_kinds(selection.request)};
   prepend(changes, "PATH", tree.programs);
   prepend(changes, "PKG_CONFIG_PATH", tree.pkgconfig);
   if (selection.libs != Libs::off && !wheels.untrusted) {
@@ -86,9 +94,16 @@ Changes plan_changes(const Selection& selection, const Tree& tree, const Wheels&
     set_all(changes, {"CUDACXX"}, tree.nvcc);
   }
   std::string prompt = "cuda:" + selection.toolkit.version.series().text();
-  if (const auto& cudnn = wheels.cudnn ? wheels.cudnn : selection.cudnn) {
-    set_all(changes, {"CUDNN_HOME", "CUDNN_PATH", "CUDNN_ROOT"}, wheels.cudnn ? cudnn->root : tree.root);
-    prompt += "+cudnn" + cudnn->version.series().text();
+  bool has_named_library = false;
+  for (const auto& [kind, component] : selection.components) {
+    const Component* wheel = wheels.components.get(kind);
+    set_all(changes, kind->variables.roots, wheel != nullptr ? wheel->root : tree.root);
+    prompt += '+' + kind->key + (wheel != nullptr ? *wheel : component).version.series().text();
+    has_named_library = has_named_library || (wheel == nullptr && !kind->paired_unless_named);
+  }
+  if (has_named_library) { // a plain find_library(nccl) reads no root variable, and would take the system's
+                           // copy
+    prepend(changes, "CMAKE_PREFIX_PATH", {tree.root});
   }
   changes.scalars.emplace_back(k_prompt_variable, prompt);
   return changes;

@@ -22,6 +22,7 @@ struct Changes {
   std::vector<Variable> defaults; ///< tuning: a value that the user or a scheduler set wins
   bool sets_aside = false;        ///< other toolkits' entries and variables leave meanwhile
   Path own_root;                  ///< those of this root stay
+  ComponentKinds kinds;           ///< those of other copies of these kinds leave too
 };
 
 /// Every variable that they set.
@@ -30,15 +31,7 @@ Strings variables_of(const Changes& changes);
 /// A space for XLA_FLAGS, and a colon for every other list.
 char separator_of(std::string_view variable);
 
-/// What a Python environment's NVIDIA wheels mean for a selection. The default is: no wheels.
-struct Wheels {
-  Paths libraries;            ///< go in front of ours
-  std::optional<Cudnn> cudnn; ///< replaces ours
-  bool untrusted = false;     ///< the environment is not activated, so we add no library folders at all
-  bool serve_xla = false;     ///< they bring their own ptxas and libdevice
-};
-
 /// Pure.
-Changes plan_changes(const Selection& selection, const Tree& tree, const Wheels& wheels = {});
+Changes plan_changes(const Selection& selection, const Tree& tree, const HostFit& fit = {});
 
 } // namespace cudaenv

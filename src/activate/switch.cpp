@@ -2,6 +2,7 @@
 
 #include "activate/loaded_module.hpp"
 #include "activate/record.hpp"
+#include "catalog/kinds.hpp"
 
 #include <fmt/format.h>
 
@@ -12,12 +13,17 @@ constexpr std::array k_lists{
     "PATH",  "LD_LIBRARY_PATH", "LIBRARY_PATH",       "PKG_CONFIG_PATH",  "XLA_FLAGS",
     "CPATH", "C_INCLUDE_PATH",  "CPLUS_INCLUDE_PATH", "CMAKE_PREFIX_PATH"};
 
-/// Each names a toolkit or a cuDNN, or a file in one.
-constexpr std::array k_scalars{
-    "CUDA_HOME",         "CUDA_PATH",     "CUDA_ROOT",         "CUDAToolkit_ROOT",
-    "CUDACXX",           "CUDA_BIN_PATH", "CUDA_INSTALL_PATH", "CUDA_TOOLKIT_ROOT_DIR",
-    "NVHPC_CUDA_HOME",   "CUDNN_HOME",    "CUDNN_PATH",        "CUDNN_ROOT",
-    "CUDNN_INCLUDE_DIR", "CUDNN_LIBRARY", "NUMBAPRO_NVVM",     "NUMBAPRO_LIBDEVICE"};
+/// Each names a toolkit or a copy of one of these kinds, or a file in one.
+Strings scalars_of(const ComponentKinds& kinds) {
+  Strings names{"CUDA_HOME",       "CUDA_PATH",     "CUDA_ROOT",         "CUDAToolkit_ROOT",
+                "CUDACXX",         "CUDA_BIN_PATH", "CUDA_INSTALL_PATH", "CUDA_TOOLKIT_ROOT_DIR",
+                "NVHPC_CUDA_HOME", "NUMBAPRO_NVVM", "NUMBAPRO_LIBDEVICE"};
+  for (const ComponentKind* kind : kinds) {
+    append_all(names, kind->variables.roots);
+    append_all(names, kind->variables.others);
+  }
+  return names;
+}
 
 bool holds_all(const Strings& list, const Strings& entries) {
   return std::ranges::all_of(entries, [&](const std::string& entry) { return contains(list, entry); });
@@ -80,7 +86,7 @@ public:
         set_scalar(variable, value);
       }
     }
-    for (const char* variable : k_scalars) {
+    for (const std::string& variable : scalars_of(changes.kinds)) {
       const bool ours =
           std::ranges::find(changes.scalars, variable, &Variable::first) != changes.scalars.end();
       if (const Path value = m_environment.get(variable);
@@ -179,7 +185,7 @@ private:
       if (!changes.sets_aside || flags) {
         return !front.empty() && flags && entry.starts_with(k_xla_data_flag);
       }
-      const auto root = owner(entry);
+      const auto root = owner(entry, changes.kinds);
       return root && *root != changes.own_root;
     });
     if (!edit.added.empty() || !edit.displaced.empty()) {
@@ -205,7 +211,7 @@ private:
 const Strings& managed_variables() {
   static const Strings k_names = [] {
     Strings names(k_lists.begin(), k_lists.end());
-    names.insert(names.end(), k_scalars.begin(), k_scalars.end());
+    append_all(names, scalars_of(all_kinds()));
     names.emplace_back(k_prompt_variable);
     return names;
   }();

@@ -8,8 +8,8 @@
 
 namespace cudaenv {
 
-/// The root of the toolkit or cuDNN that a folder serves, if it serves nothing else.
-using Owner = std::function<std::optional<Path>(const Path&)>;
+/// The root of the toolkit, or of the copy of one of these kinds, that a folder serves; see `owning_root`.
+using Owner = std::function<std::optional<Path>(const Path&, const ComponentKinds&)>;
 
 /// Every variable that a switch may set or set aside, but for the tuning ones. The hook watches these.
 const Strings& managed_variables();

@@ -1,7 +1,7 @@
 #include "catalog/cudnns.hpp"
 
 #include "catalog/table.hpp"
-#include "model/cudnn.hpp"
+#include "model/component.hpp"
 
 namespace cudaenv {
 

@@ -18,12 +18,12 @@ std::optional<GpuFamily> family_of_device(std::string_view id) {
 }
 
 Version first_cudnn_for(const Version& capability) {
-  const int major = capability.major();
-  return major >= 10  ? Version{9, 7}
-         : major == 9 ? Version{8, 6}
-         : major == 8 ? Version{8, 0}
-         : major == 7 ? Version{7, 0}
-                      : Version{};
+  for (const auto& [major, cudnn] : {std::pair{10, Version{9, 7}}, {9, {8, 6}}, {8, {8, 0}}, {7, {7, 0}}}) {
+    if (capability.major() >= major) {
+      return cudnn;
+    }
+  }
+  return {};
 }
 
 } // namespace cudaenv

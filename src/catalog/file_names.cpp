@@ -1,5 +1,6 @@
 #include "catalog/file_names.hpp"
 
+#include "catalog/kinds.hpp"
 #include "util/text.hpp"
 
 namespace cudaenv {
@@ -29,6 +30,9 @@ bool is_toolkit_library(std::string_view name) {
 }
 
 bool is_toolkit_header(std::string_view name) {
+  if (kind_owning_header(std::string{name}) != nullptr) { // cusparseLt.h starts like cuSPARSE's headers
+    return false;
+  }
   return name == "crt" || name == "cub" || name == "nv" ||
          starts_with_word(
              name, "builtin_types.h cccl channel_descriptor.h common_functions.h cooperative_groups "
@@ -49,10 +53,6 @@ bool is_toolkit_program(std::string_view name) {
 
 bool is_toolkit_pkgconfig(std::string_view name) {
   return name.starts_with("cuda-") || is_toolkit_library("lib" + replace_all(name, "-", "."));
-}
-
-bool is_cudnn_file(std::string_view name) {
-  return name.starts_with("libcudnn") || name.starts_with("cudnn");
 }
 
 std::string_view library_stem(std::string_view name) {

@@ -1,4 +1,4 @@
-// Which file names are a toolkit's or cuDNN's: what tells them from other software in a shared folder.
+// Which file names are a toolkit's: what tells them from other software in a shared folder.
 #pragma once
 
 #include "model/version.hpp"
@@ -10,14 +10,11 @@ namespace cudaenv {
 /// What NVRTC loads when it compiles; its release follows.
 constexpr const char* k_nvrtc_builtins = "libnvrtc-builtins.so.";
 
-/// Never true of the driver's libraries (libcuda.so, libnvidia-*) or of cuDNN's.
+/// Never true of the driver's libraries (libcuda.so, libnvidia-*) or of a component's files.
 bool is_toolkit_library(std::string_view name);
 bool is_toolkit_header(std::string_view name);
 bool is_toolkit_program(std::string_view name);
 bool is_toolkit_pkgconfig(std::string_view name);
-
-/// A library or header of cuDNN.
-bool is_cudnn_file(std::string_view name);
 
 /// "libcudart" of "libcudart.so.11.2.152"; empty if the name is not a shared library's.
 std::string_view library_stem(std::string_view name);

@@ -10,24 +10,15 @@ namespace {
 
 using Libraries = FrameworkBuild::Libraries;
 
-struct Names {
-  std::string_view package;
-  std::string_view title;
-  std::string_view alias;
-};
-
-/// In the order of `Framework`.
-constexpr std::array<Names, 5> k_names{{{"tensorflow", "TensorFlow", "tensorflow-gpu"},
-                                        {"torch", "PyTorch", "pytorch"},
-                                        {"jax", "JAX", "jaxlib"},
-                                        {"onnxruntime", "ONNX Runtime", "onnxruntime-gpu"},
-                                        {"cupy", "CuPy", "cupy"}}};
-
 const Table& table() {
   static const Table k_table{
 #include "embedded/frameworks.tsv.inc"
   };
   return k_table;
+}
+
+Libraries parse_libraries(std::string_view text) {
+  return enum_named<Libraries>(std::array{"system", "extra", "own"}, text).value_or(Libraries::system);
 }
 
 FrameworkBuild build_of(const Table::Row& row) {
@@ -38,9 +29,7 @@ FrameworkBuild build_of(const Table::Row& row) {
           .takes_later = floor || cuda.ends_with('+'),
           .tested = !floor,
           .cudnn = row.version("cudnn"),
-          .libraries = row["libs"] == "own"     ? Libraries::own
-                       : row["libs"] == "extra" ? Libraries::extra
-                                                : Libraries::system,
+          .libraries = parse_libraries(row["libs"]),
           .min_capability = row.version("min_cc")};
 }
 
@@ -55,14 +44,13 @@ bool covers(const Table::Row& row, const FrameworkRelease& release) {
 /// The build that a release's own files describe, where the table has no such row.
 FrameworkBuild stated_build(const FrameworkRelease& release) {
   const Version cuda{release.cuda.major(), release.cuda.minor()};
-  const bool own = release.framework == Framework::torch;
+  const bool own = release.traits().always_brings_libraries;
+  const Libraries otherwise = reads_wheels(release) ? Libraries::extra : Libraries::system;
   return {.name = release.build,
           .cuda = cuda,
           .takes_later = !own && (release.cuda.size() < 2 || cuda > Version{11, 0}),
           .tested = release.cuda.size() >= 2,
-          .libraries = own                     ? Libraries::own
-                       : reads_wheels(release) ? Libraries::extra
-                                               : Libraries::system};
+          .libraries = own ? Libraries::own : otherwise};
 }
 
 bool agrees_with_files(const FrameworkBuild& build, const FrameworkRelease& release) {
@@ -89,13 +77,12 @@ bool FrameworkBuild::takes_cudnn(const Version& version) const {
 }
 
 std::string_view name_of(Framework framework) {
-  return k_names.at(static_cast<std::size_t>(framework)).package;
+  return traits_of(framework).package;
 }
 
 std::string title_of(const FrameworkRelease& release) {
   const std::string& which = release.version.empty() ? release.build : release.version.text();
-  return std::string{k_names.at(static_cast<std::size_t>(release.framework)).title} +
-         (which.empty() ? "" : " " + which);
+  return release.traits().title + (which.empty() ? "" : " " + which);
 }
 
 FrameworkRelease parse_requirement(std::string_view text) {
@@ -110,14 +97,15 @@ FrameworkRelease parse_requirement(std::string_view text) {
     release.build = package.substr(5);
     package = "cupy";
   }
-  const auto* const names = std::ranges::find_if(
-      k_names, [&](const Names& known) { return package == known.package || package == known.alias; });
-  if (names == k_names.end()) {
+  const auto traits = std::ranges::find_if(all_frameworks(), [&](const FrameworkTraits& known) {
+    return package == known.package || package == known.alias;
+  });
+  if (traits == all_frameworks().end()) {
     throw Error{fmt::format("unknown framework '{}'", text),
                 Hint{"write NAME==VERSION, with tensorflow, torch, jax, onnxruntime or cupy"},
                 ErrorKind::usage};
   }
-  release.framework = static_cast<Framework>(names - k_names.begin());
+  release.framework = traits->framework;
   if (equals < whole.size()) {
     const std::string_view version =
         whole.substr(std::min(whole.find_first_not_of("= ", equals), whole.size()));

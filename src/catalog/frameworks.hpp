@@ -8,6 +8,36 @@ namespace cudaenv {
 
 enum class Framework { tensorflow, torch, jax, onnxruntime, cupy };
 
+/// How a framework behaves, as far as its files do not show it. A missing release means "never".
+struct FrameworkTraits {
+  /// A toolkit library that it opens by name, from a release on.
+  struct OpenedLibrary {
+    std::string name;
+    Version since;
+  };
+
+  Framework framework;
+  std::string package; ///< also the name of its rows in data/frameworks.tsv
+  std::string alias;   ///< another package that stands for it
+  std::string title;
+  std::string folder; ///< how the paths of its files start, below site-packages
+
+  std::vector<OpenedLibrary> opens;
+  bool links_libraries = false;         ///< its files then show its libraries better than `opens` does
+  bool profiles_with_cupti = false;     ///< it opens CUPTI, and does without
+  bool always_brings_libraries = false; ///< each build has wheels of its own, which alone tell its cuDNN
+  bool builds_within_major = false;     ///< it refuses to build an extension with the nvcc of another major
+  std::optional<Version> prefers_wheels_since; ///< it loads them by path before anything else can
+
+  std::optional<Version> has_xla_since;
+  std::optional<Version> needs_xla_since; ///< before, XLA runs only when asked to
+  std::string own_xla_root;               ///< a folder below site-packages where its XLA looks for libdevice
+  std::string xla_root_variable;          ///< names one more such folder
+};
+
+const std::vector<FrameworkTraits>& all_frameworks();
+const FrameworkTraits& traits_of(Framework framework);
+
 /// A release that someone named or installed. What its own files say outranks the table.
 struct FrameworkRelease {
   Framework framework = Framework::tensorflow;
@@ -16,6 +46,9 @@ struct FrameworkRelease {
   Version cuda;            ///< what its files say that it was built for: 11.8, 12, or empty
   Version cudnn;           ///< likewise
   bool has_wheels = false; ///< NVIDIA's wheels for its CUDA are installed beside it
+
+  const FrameworkTraits& traits() const { return traits_of(framework); }
+  bool is_at_least(const std::optional<Version>& since) const { return since && version >= *since; }
 };
 
 /// One way in which a release was built.

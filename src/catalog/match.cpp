@@ -65,7 +65,7 @@ GpuFit worst_fit(const Version& cuda, const MatchQuestion& question) {
 }
 
 /// Why this machine cannot run the toolkit; empty if it can.
-std::string obstacle_to(const Version& cuda, const MatchQuestion& question) {
+std::string why_unfit(const Version& cuda, const MatchQuestion& question) {
   const std::vector<Version> targets = gpu_targets(cuda);
   for (const Version& capability : question.capabilities) {
     const GpuFit fit = gpu_fit(targets, capability);
@@ -106,14 +106,14 @@ std::optional<Version> choose_cudnn(const Version& cuda, const Builds& builds,
 }
 
 /// Why the machine cannot run this build on this toolkit; empty if it can.
-std::string obstacle_to(const FrameworkNeed& need, const FrameworkBuild& build, const Version& cuda,
-                        const MatchQuestion& question) {
+std::string why_unfit(const FrameworkNeed& need, const FrameworkBuild& build, const Version& cuda,
+                      const MatchQuestion& question) {
   if (const auto gpu = gpu_below(build.min_capability, question)) {
     return fmt::format("{} will ignore the GPU: it needs compute capability {}, and the GPU has {}",
                        need.title, build.min_capability.text(), gpu->text());
   }
-  if (std::string obstacle = obstacle_to(cuda, question); !obstacle.empty()) {
-    return obstacle;
+  if (std::string reason = why_unfit(cuda, question); !reason.empty()) {
+    return reason;
   }
   const bool fixed = build.libraries == Libraries::own && build.tested;
   const bool unserved =
@@ -130,7 +130,7 @@ std::optional<Option> try_toolkit(const Version& cuda, const std::vector<Framewo
   Option option{.cuda = cuda};
   for (const FrameworkNeed& need : needs) {
     const auto build = std::ranges::find_if(need.builds, [&](const FrameworkBuild& candidate) {
-      return candidate.takes_cuda(cuda) && obstacle_to(need, candidate, cuda, question).empty();
+      return candidate.takes_cuda(cuda) && why_unfit(need, candidate, cuda, question).empty();
     });
     if (build == need.builds.end()) {
       return std::nullopt;
@@ -184,7 +184,7 @@ std::string newest_that_runs(Framework framework, const MatchQuestion& question)
 }
 
 /// What keeps each of its builds from this machine, and which release to take instead.
-Strings obstacles_to(const FrameworkNeed& need, const MatchQuestion& question) {
+Strings reasons_against(const FrameworkNeed& need, const MatchQuestion& question) {
   Strings reasons{wants_of(need)};
   for (const FrameworkBuild& build : need.builds) {
     // The newest toolkit that it takes is the one to blame for a new GPU, and the oldest for all else.
@@ -192,9 +192,9 @@ Strings obstacles_to(const FrameworkNeed& need, const MatchQuestion& question) {
     const auto newest =
         std::ranges::find_if(all, [&](const Version& cuda) { return build.takes_cuda(cuda); });
     const bool gpu_is_newer = newest != all.end() && worst_fit(build.cuda, question) == GpuFit::by_ptx;
-    const std::string obstacle = obstacle_to(need, build, gpu_is_newer ? *newest : build.cuda, question);
-    if (!obstacle.empty() && !contains(reasons, obstacle)) {
-      reasons.push_back(obstacle);
+    const std::string reason = why_unfit(need, build, gpu_is_newer ? *newest : build.cuda, question);
+    if (!reason.empty() && !contains(reasons, reason)) {
+      reasons.push_back(reason);
     }
   }
   if (const std::string now = newest_that_runs(need.framework, question); !now.empty()) {
@@ -254,7 +254,7 @@ Match match_machine(const MatchQuestion& question) {
             .reasons = {question.driver.empty()
                             ? "no one CUDA supports every GPU"
                             : fmt::format("no CUDA suits both driver {} and the GPU", question.driver.text()),
-                        obstacle_to(newest, question)}};
+                        why_unfit(newest, question)}};
   }
   match.cuda = match.fitting.front();
   match.cudnn = choose_cudnn(match.cuda, {}, question).value_or(Version{});
@@ -263,7 +263,7 @@ Match match_machine(const MatchQuestion& question) {
   if (match.cuda != all.front()) {
     const Version next = *(std::ranges::find(all, match.cuda) - 1);
     if (worst_fit(next, question) == GpuFit::too_old) {
-      match.reasons.push_back(obstacle_to(next, question));
+      match.reasons.push_back(why_unfit(next, question));
     }
   }
   if (!match.cudnn.empty()) {
@@ -282,7 +282,8 @@ std::string advise_on_wheels(const FrameworkNeed& need, const Version& toolkit,
       std::ranges::find_if(options, [&](const Option& option) { return option.cuda == toolkit; });
   const auto kin = std::ranges::find_if(
       options, [&](const Option& option) { return option.cuda.major() == toolkit.major(); });
-  const Option& option = near != options.end() ? *near : kin != options.end() ? *kin : options.front();
+  const Option& next_best = kin != options.end() ? *kin : options.front();
+  const Option& option = near != options.end() ? *near : next_best;
   const std::string& name = option.builds.front().name;
   return fmt::format(
       "{}{} has its CUDA libraries in wheels, so it needs no toolkit, except CUDA {} to build extensions",
@@ -294,7 +295,7 @@ Match match_frameworks(const std::vector<FrameworkNeed>& needs, const MatchQuest
   std::vector<FrameworkNeed> binding;
   for (const FrameworkNeed& need : needs) {
     if (options_for({need}, question).empty()) {
-      return {.outcome = Match::Outcome::clash, .reasons = obstacles_to(need, question)};
+      return {.outcome = Match::Outcome::clash, .reasons = reasons_against(need, question)};
     }
     if (!need.brings_libraries()) {
       binding.push_back(need);

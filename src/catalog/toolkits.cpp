@@ -61,9 +61,10 @@ DriverFit driver_fit(const Version& cuda, const Version& driver) {
   }
   // A bare branch, such as 440, stands for any driver of that branch.
   const auto meets = [&](const Version& least) { return driver >= least.first(driver.size()); };
-  return meets(need->in_full)  ? DriverFit::full
-         : meets(need->to_run) ? DriverFit::no_jit
-                               : DriverFit::too_old;
+  if (meets(need->in_full)) {
+    return DriverFit::full;
+  }
+  return meets(need->to_run) ? DriverFit::no_jit : DriverFit::too_old;
 }
 
 std::vector<Version> gpu_targets(const Version& cuda) {
@@ -96,20 +97,36 @@ GpuFit gpu_fit(const std::vector<Version>& targets, const Version& capability) {
   return std::ranges::any_of(targets, serves) ? GpuFit::binary : GpuFit::by_ptx;
 }
 
-std::string run_status(const Version& cuda, const Driver& driver) {
+RunStatus run_status(const Version& cuda, const Driver& driver) {
   const auto targets = gpu_targets(cuda);
   const auto dropped = [&](const Gpu& gpu) { return gpu_fit(targets, gpu.capability) == GpuFit::too_old; };
   if (!driver.gpus.empty() && std::ranges::all_of(driver.gpus, dropped)) {
-    return "GPU unsupported";
+    return RunStatus::gpu_unsupported;
   }
   switch (driver_fit(cuda, driver.version)) {
   case DriverFit::full:
-    return "runs";
+    return RunStatus::runs;
   case DriverFit::no_jit:
-    return "runs without PTX JIT";
+    return RunStatus::runs_without_jit;
   case DriverFit::too_old:
-    return fmt::format("needs driver {}", driver_need(cuda)->to_run.major());
+    return RunStatus::driver_too_old;
   case DriverFit::unknown:
+    break;
+  }
+  return RunStatus::unknown;
+}
+
+std::string describe(RunStatus status, const Version& cuda) {
+  switch (status) {
+  case RunStatus::runs:
+    return "runs";
+  case RunStatus::runs_without_jit:
+    return "runs without PTX JIT";
+  case RunStatus::driver_too_old:
+    return fmt::format("needs driver {}", driver_need(cuda)->to_run.major());
+  case RunStatus::gpu_unsupported:
+    return "GPU unsupported";
+  case RunStatus::unknown:
     break;
   }
   return "unknown";

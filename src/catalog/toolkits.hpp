@@ -36,8 +36,15 @@ enum class GpuFit {
 };
 GpuFit gpu_fit(const std::vector<Version>& targets, const Version& capability);
 
-/// For `list`: "runs", "runs without PTX JIT", "needs driver N", "GPU unsupported" or "unknown".
-std::string run_status(const Version& cuda, const Driver& driver);
+/// Whether a machine's driver and GPUs run a toolkit.
+enum class RunStatus { runs, runs_without_jit, driver_too_old, gpu_unsupported, unknown };
+RunStatus run_status(const Version& cuda, const Driver& driver);
+inline bool cannot_run(RunStatus status) {
+  return status == RunStatus::driver_too_old || status == RunStatus::gpu_unsupported;
+}
+
+/// "runs", "runs without PTX JIT", "needs driver N", "GPU unsupported" or "unknown".
+std::string describe(RunStatus status, const Version& cuda);
 
 /// The soname of "cudart", "cublas", "nvrtc" and so on; nothing if that release lacks the library.
 /// A release beyond the table takes the sonames of the newest with its major.

@@ -20,7 +20,7 @@ Exit run(const Invocation& call) {
 
 Command add_command() {
   return {"add",
-          "Register the toolkit or cuDNN in a folder",
+          "Register the toolkit or components in a folder",
           {{"PATH",
             "its root, a conda or Python environment, or an HPC SDK",
             "",

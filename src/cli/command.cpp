@@ -1,5 +1,7 @@
 #include "cli/command.hpp"
 
+#include "catalog/kinds.hpp"
+
 #include <fmt/format.h>
 
 namespace cudaenv {
@@ -10,6 +12,27 @@ Parameter spec_parameter() {
 
 Parameter cudnn_option() {
   return {"--cudnn", "the cuDNN to go with it: a version, a name or 'none'", "SPEC", Offer::cudnns};
+}
+
+Parameter with_option() {
+  return {"--with",
+          "a component to go with it, and its version, name or 'none': " + kind_keys(),
+          "KIND[=SPEC]",
+          Offer::components,
+          {},
+          Parameter::Count::many};
+}
+
+Parameter verify_option() {
+  return {"--verify", "probe the selection first, and stop if it is broken"};
+}
+
+Parameter no_verify_option() {
+  return {"--no-verify", "do not run the probe first"};
+}
+
+Parameter force_option() {
+  return {"--force", "go on even if the check fails"};
 }
 
 Parameter libs_option() {

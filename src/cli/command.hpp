@@ -1,7 +1,7 @@
 // Commands describe themselves as data. The parser, the help, completions and the manual's test all read it.
 #pragma once
 
-#include "registry/store.hpp"
+#include "ops/context.hpp"
 #include "util/error.hpp"
 
 #include <map>
@@ -9,7 +9,7 @@
 namespace cudaenv {
 
 /// What completion offers for a value.
-enum class Offer { nothing, specs, cudnns, names, folders, files, programs };
+enum class Offer { nothing, specs, cudnns, components, names, folders, files, programs };
 
 /// "--name" for an option, "NAME" for a positional argument.
 struct Parameter {
@@ -38,10 +38,8 @@ struct Arguments {
 };
 
 /// What a command runs with.
-struct Invocation {
+struct Invocation : Context {
   Arguments arguments;
-  Host host;
-  Store store;
 };
 
 struct Command {
@@ -58,12 +56,18 @@ struct Command {
   std::string alias;
   Rest rest = Rest::none;
   bool hidden = false; ///< for our own scripts only
+  bool needs_store =
+      true; ///< false: it gets an empty one, and answers a root that may not be used in its own way
 };
 
 /// The parameters that several commands take.
 Parameter spec_parameter();
 Parameter cudnn_option();
+Parameter with_option();
 Parameter libs_option();
+Parameter verify_option();
+Parameter no_verify_option();
+Parameter force_option();
 Parameter json_option();
 Parameter yes_option();
 

@@ -9,7 +9,7 @@ std::vector<Command> all_commands() {
            env_command,       list_command,   current_command,  which_command,       prefix_command,
            root_command,      scan_command,   add_command,      remove_command,      install_command,
            uninstall_command, verify_command, doctor_command,   match_command,       init_command,
-           prompt_command,    export_command, complete_command, verify_node_command,
+           prompt_command,    export_command, complete_command, verify_node_command, hook_command,
        }) {
     commands.push_back(describe());
   }

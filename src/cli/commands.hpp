@@ -13,6 +13,7 @@ Command env_command();
 Command exec_command();
 Command export_command();
 Command global_command();
+Command hook_command();
 Command init_command();
 Command install_command();
 Command link_command();

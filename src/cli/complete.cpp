@@ -1,5 +1,6 @@
 // What the scripts in completions/ ask: the candidates for the last word, one a line, or ":folders", ":files"
 // or ":programs" for those that the shell knows better.
+#include "catalog/kinds.hpp"
 #include "cli/commands.hpp"
 #include "registry/registry.hpp"
 #include "util/terminal.hpp"
@@ -9,31 +10,57 @@
 namespace cudaenv {
 namespace {
 
-Strings values_for(const Parameter& parameter, const Store& store) {
-  const Offer offer = parameter.offer;
-  if (offer == Offer::nothing) {
-    return parameter.choices;
+/// Its name, and its version as people type it.
+template <typename Entry>
+Strings specs_of(const std::vector<Entry>& entries) {
+  Strings specs;
+  for (const Entry& entry : entries) {
+    specs.insert(specs.end(), {entry.name, entry.version.series().text()});
   }
-  if (offer == Offer::folders || offer == Offer::files || offer == Offer::programs) {
-    return {offer == Offer::folders ? ":folders" : offer == Offer::files ? ":files" : ":programs"};
-  }
-  Strings values = offer == Offer::specs    ? Strings{"latest", "system"}
-                   : offer == Offer::cudnns ? Strings{"none"}
-                                            : Strings{};
-  const auto add = [&](const auto& entry) {
-    values.push_back(entry.name);
-    if (offer != Offer::names) {
-      values.push_back(entry.version.series().text());
+  return specs;
+}
+
+Strings component_specs(const ComponentKind* kind, const Store& store) {
+  Strings specs = specs_of(of_kind(visible_registry(store).components, kind));
+  specs.emplace_back("none");
+  return specs;
+}
+
+/// The kinds, or once one is typed in full, KIND=SPEC.
+Strings with_values(const std::string& word, const Store& store) {
+  Strings values;
+  if (const ComponentKind* kind = find_kind(word.substr(0, word.find('=')))) {
+    for (const std::string& spec : component_specs(kind, store)) {
+      values.push_back(kind->key + '=' + spec);
     }
-  };
-  const Registry registry = visible_registry(store);
-  if (offer != Offer::cudnns) {
-    std::ranges::for_each(registry.toolkits, add);
   }
-  if (offer != Offer::specs) {
-    std::ranges::for_each(registry.cudnns, add);
-  }
+  std::ranges::transform(all_kinds(), std::back_inserter(values), &ComponentKind::key);
   return values;
+}
+
+Strings values_for(const Parameter& parameter, const std::string& word, const Store& store) {
+  switch (parameter.offer) {
+  case Offer::specs: {
+    Strings specs = specs_of(visible_registry(store).toolkits);
+    specs.insert(specs.end(), {"latest", "system"});
+    return specs;
+  }
+  case Offer::cudnns:
+    return component_specs(cudnn_kind(), store);
+  case Offer::components:
+    return with_values(word, store);
+  case Offer::names:
+    return visible_registry(store).names();
+  case Offer::folders:
+    return {":folders"};
+  case Offer::files:
+    return {":files"};
+  case Offer::programs:
+    return {":programs"};
+  case Offer::nothing:
+    break;
+  }
+  return parameter.choices;
 }
 
 Strings candidates_within(const Command& command, const Strings& before, const std::string& word,
@@ -46,7 +73,7 @@ Strings candidates_within(const Command& command, const Strings& before, const s
   for (std::size_t i = 0; i < before.size(); ++i) {
     const auto option = std::ranges::find(parameters, before[i], &Parameter::name);
     if (option != parameters.end() && !option->value.empty() && ++i == before.size()) {
-      return values_for(*option, store);
+      return values_for(*option, word, store);
     }
     positionals += option == parameters.end() ? 1 : 0;
   }
@@ -59,7 +86,7 @@ Strings candidates_within(const Command& command, const Strings& before, const s
     if (parameter.is_option()) {
       options.push_back(parameter.name);
     } else if (!word.starts_with('-') && (parameter.count == Parameter::Count::many || positionals-- == 0)) {
-      return values_for(parameter, store);
+      return values_for(parameter, word, store);
     }
   }
   return options;

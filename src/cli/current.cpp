@@ -1,4 +1,5 @@
 #include "activate/activation.hpp"
+#include "catalog/kinds.hpp"
 #include "cli/commands.hpp"
 #include "cli/common/choice.hpp"
 #include "cli/common/entries.hpp"
@@ -10,23 +11,39 @@
 namespace cudaenv {
 namespace {
 
+void print_as_json(const std::optional<Selection>& selection, const Request& request) {
+  Json cudnn;
+  Components components;
+  if (selection) {
+    for (const auto& [kind, component] : selection->components) {
+      components.push_back(component);
+    }
+    if (const Component* selected = selection->components.get(cudnn_kind())) {
+      cudnn = json_of(*selected);
+    }
+  }
+  print_json({{"cuda", selection ? Json(json_of(selection->toolkit)) : Json()},
+              {"cudnn", cudnn},
+              {"components", json_of(components)},
+              {"origin", describe(request.origin)}});
+}
+
 Exit run(const Invocation& call) {
   require_at_most_one(call.arguments, {"--bare", "--json"});
   const Request request = chosen_request(call);
   auto selection = resolve(call.host, call.store, request);
   if (selection) {
-    selection = activate(call.host, call.store, *selection).selection; // a wheel's cuDNN may replace ours
+    selection = activate(call.host, call.store, *selection).in_effect();
   }
   if (call.arguments.has("--json")) {
-    print_json({{"cuda", selection ? Json(json_of(selection->toolkit)) : Json()},
-                {"cudnn", selection && selection->cudnn ? Json(json_of(*selection->cudnn)) : Json()},
-                {"origin", request.origin}});
+    print_as_json(selection, request);
   } else if (call.arguments.has("--bare")) {
     print_line(selection ? selection->toolkit.name : "system");
   } else {
-    print_line(printable(
-        fmt::format("{} ({})", selection ? describe(*selection) : "system",
-                    request.origin == "system" ? "nothing is selected" : "set by " + request.origin)));
+    print_line(printable(fmt::format("{} ({})", selection ? describe(*selection) : "system",
+                                     request.origin.kind == Origin::Kind::none
+                                         ? "nothing is selected"
+                                         : "set by " + describe(request.origin))));
     if (selection && !request.presets.empty()) {
       print_line("presets: " + join(request.presets, ", "));
     }

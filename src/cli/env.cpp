@@ -4,7 +4,6 @@
 #include "activate/formats/github.hpp"
 #include "activate/formats/script.hpp"
 #include "cli/commands.hpp"
-#include "cli/common/check.hpp"
 #include "cli/common/choice.hpp"
 #include "util/json.hpp"
 #include "util/terminal.hpp"
@@ -33,7 +32,7 @@ void print_for_docker(const Invocation& call) {
   if (call.arguments.has("--verify")) {
     check_on_request(call, selection);
   }
-  const Tree tree = prepare_tree(call.host, call.store, selection, Audience::other_hosts);
+  const Tree tree = prepare_shared_tree(call.host, call.store, selection);
   print(format_docker(plan_changes(selection, tree)));
   if (tree.is_view) {
     say(fmt::format("{} is a folder of links: the image needs it, and what they point to",
@@ -65,10 +64,8 @@ Exit run(const Invocation& call) {
   } else if (format == "json") {
     print_as_json(changes);
   } else {
-    print(format_script(format == "fish"  ? Syntax::fish
-                        : format == "csh" ? Syntax::csh
-                                          : Syntax::sh,
-                        changes));
+    constexpr std::array k_syntaxes{"sh", "fish", "csh"}; // in the order of Syntax
+    print(format_script(*enum_named<Syntax>(k_syntaxes, format), changes));
   }
   return Exit::done;
 }
@@ -80,6 +77,7 @@ Command env_command() {
           "Print the selection's variables, for a shell to evaluate or a tool to read",
           {spec_parameter(),
            cudnn_option(),
+           with_option(),
            libs_option(),
            {"--format",
             "whom to print them for",

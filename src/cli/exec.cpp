@@ -39,7 +39,7 @@ Exit run(const Invocation& call) {
 Command exec_command() {
   return {.name = "exec",
           .summary = "Run a command in the selection, with no hook needed: exec [SPEC --] COMMAND...",
-          .parameters = {spec_parameter(), cudnn_option(), libs_option(), verify_option()},
+          .parameters = {spec_parameter(), cudnn_option(), with_option(), libs_option(), verify_option()},
           .run = run,
           .rest = Command::Rest::program};
 }

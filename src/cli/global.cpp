@@ -1,5 +1,7 @@
 #include "cli/commands.hpp"
+#include "cli/common/choice.hpp"
 #include "cli/common/setting.hpp"
+#include "ops/pin_update.hpp"
 #include "util/terminal.hpp"
 #include "util/write.hpp"
 
@@ -11,7 +13,7 @@ namespace {
 Exit run(const Invocation& call) {
   const Path file = call.store.writable_root() / "version";
   if (asks_for_setting(call.arguments)) {
-    return print_setting(call, setting_in(file), file,
+    return print_setting(call, choices_in(file), file,
                          Error{"you have no default", Hint{"'cudaenv global 12.4' sets one"}});
   }
   if (call.arguments.has("--unset")) {
@@ -22,14 +24,16 @@ Exit run(const Invocation& call) {
     return Exit::done;
   }
 
-  const PinEdit edit = checked_edit(call, file, Spelling::as_typed);
+  const Choices edit =
+      checked_edit(call, file, choices_of(call.arguments), Spelling::as_typed, check_options(call.arguments));
   const FileLock lock = call.store.lock();
   write_pin(file, edit);
   call.store.touch_stamp();
   const auto pin = find_pin(call.host);
-  const std::string above = !call.host.environment.get("CUDAENV_VERSION").empty() ? "this shell's 'use'"
-                                                                                  : pin.value_or("").string();
-  say(fmt::format("your default is {}{}{}", edit.cuda, edit.cudnn ? " with cuDNN " + *edit.cudnn : "",
+  const std::string above = !call.host.environment.get(k_version_variable).empty()
+                                ? "this shell's 'use'"
+                                : pin.value_or("").string();
+  say(fmt::format("your default is {}{}", describe(edit),
                   above.empty() ? "" : fmt::format("; here {} outranks it", above)));
   return Exit::done;
 }

@@ -1,6 +1,7 @@
 #include "activate/switch.hpp"
 #include "cli/commands.hpp"
 #include "hook/shells.hpp"
+#include "select/request.hpp"
 #include "util/process.hpp"
 #include "util/terminal.hpp"
 #include "util/write.hpp"
@@ -36,9 +37,9 @@ std::pair<std::string_view, std::string_view> scripts_of(Shell shell) {
 /// The variables in the hook's key: those that a switch manages, and those that decide the selection.
 Strings watched_variables() {
   Strings names = managed_variables();
-  names.insert(names.end(),
-               {"CUDAENV_VERSION", "CUDAENV_CUDNN", "CUDAENV_LIBS", "CUDAENV_ROOT", "CUDAENV_SITE",
-                "XDG_DATA_HOME", "VIRTUAL_ENV", "UV_PROJECT_ENVIRONMENT", "CONDA_PREFIX", "LOADEDMODULES"});
+  append_all(names, choice_variables());
+  names.insert(names.end(), {"CUDAENV_ROOT", "CUDAENV_SITE", "XDG_DATA_HOME", "VIRTUAL_ENV",
+                             "UV_PROJECT_ENVIRONMENT", "CONDA_PREFIX", "LOADEDMODULES"});
   return names;
 }
 
@@ -54,8 +55,10 @@ std::string hook_script(Shell shell, bool with_prompt) {
   }
   std::ranges::reverse(names); // zsh copies what it has so far at each one, so the long lists go last
   const auto [hook, completions] = scripts_of(shell);
-  std::string script = replace_all(hook, "@VARIABLES@", '$' + join(names, "%$"));
-  script = replace_all(script, "@SAFE_VARIABLES@", "${" + join(names, "-}%${") + "-}");
+  // bash's hook must pass `set -u`. zsh's runs under options of its own.
+  const std::string values =
+      shell == Shell::bash ? "${" + join(names, "-}%${") + "-}" : '$' + join(names, "%$");
+  std::string script = replace_all(hook, "@VARIABLES@", values);
   script = replace_all(script, "# @COMPLETIONS@", completions);
   script = replace_all(script, "@WITH_PROMPT@", with_prompt ? "1" : "");
   script = replace_all(script, "'@BINARY@'", binary); // last, so that its text is never read as a mark

@@ -1,11 +1,12 @@
+#include "catalog/kinds.hpp"
 #include "catalog/toolkits.hpp"
 #include "cli/commands.hpp"
 #include "cli/common/choice.hpp"
 #include "cli/common/entries.hpp"
 #include "host/system_link.hpp"
+#include "layout/components.hpp"
 #include "layout/recognise.hpp"
 #include "registry/registration.hpp"
-#include "select/pairing.hpp"
 #include "select/resolve.hpp"
 #include "util/terminal.hpp"
 #include "verify/gpus.hpp"
@@ -27,7 +28,7 @@ Registry current_registry(const Invocation& call) {
     registry = scan(call.host, call.store, Saving::if_possible).visible;
   }
   std::ranges::stable_sort(registry.toolkits, {}, &Toolkit::version);
-  std::ranges::stable_sort(registry.cudnns, {}, &Cudnn::version);
+  std::ranges::stable_sort(registry.components, {}, &Component::version);
   return registry;
 }
 
@@ -35,11 +36,28 @@ Registry current_registry(const Invocation& call) {
 Strings active_names(const Invocation& call) {
   try {
     const auto selection = chosen_selection(call);
-    return selection ? Strings{selection->toolkit.name, selection->cudnn.value_or(Cudnn{}).name} : Strings{};
+    if (!selection) {
+      return {};
+    }
+    Strings names{selection->toolkit.name};
+    for (const auto& [kind, component] : selection->components) {
+      names.push_back(component.name);
+    }
+    return names;
   } catch (const Error& error) {
     warn(error.what());
     return {};
   }
+}
+
+struct EntryState {
+  bool active = false;
+  bool available = false;
+};
+
+Json::Object with_state(Json::Object object, EntryState state) {
+  object.insert(object.end(), {{"active", state.active}, {"available", state.available}});
+  return object;
 }
 
 /// Both forms of the answer, built side by side.
@@ -47,14 +65,10 @@ struct Listing {
   std::vector<Row> rows;
   Json::Array objects;
 
-  void add(const Strings& active, Json::Object object, bool available, Row cells) {
-    const std::string name = object.front().second.text();
-    const bool is_active = contains(active, name);
-    object.insert(object.end(), {{"active", is_active}, {"available", available}});
-    objects.emplace_back(std::move(object));
-    cells.insert(cells.begin(), {(is_active ? "* " : "  ") + name, is_active   ? Style::good
-                                                                   : available ? Style::plain
-                                                                               : Style::dim});
+  void add(const std::string& name, EntryState state, Json::Object object, Row cells) {
+    objects.emplace_back(with_state(std::move(object), state));
+    const Style inactive = state.available ? Style::plain : Style::dim;
+    cells.insert(cells.begin(), {(state.active ? "* " : "  ") + name, state.active ? Style::good : inactive});
     rows.push_back(std::move(cells));
   }
 };
@@ -71,14 +85,16 @@ Listing list_toolkits(const Invocation& call, const Registry& registry, const St
   Listing listing{{heading({"  CUDA", "VERSION", "LAYOUT", "ON THIS GPU", "FOLDER"})}};
   for (const Toolkit& registered : registry.toolkits) {
     const auto toolkit = recheck(call.host, registered);
-    const std::string status = toolkit ? run_status(toolkit->version, driver) : k_absent;
+    const RunStatus runs = run_status(registered.version, driver);
+    const bool is_plain = toolkit && (runs == RunStatus::runs || runs == RunStatus::unknown);
+    const std::string status = toolkit ? describe(runs, toolkit->version) : k_absent;
     const Strings missing = toolkit ? missing_parts(*toolkit) : Strings{};
     Json::Object object = json_of(toolkit.value_or(registered));
     object.insert(object.end(), {{"status", status}, {"missing", missing}});
-    listing.add(active, object, toolkit.has_value(),
+    listing.add(registered.name, {contains(active, registered.name), toolkit.has_value()}, object,
                 {{registered.version.text()},
-                 {registered.layout},
-                 {status, status == "runs" || status == "unknown" ? Style::plain : Style::warning},
+                 {std::string{name_of(registered.layout)}},
+                 {status, is_plain ? Style::plain : Style::warning},
                  {registered.root.string() + (linked == registered.root ? " (the system link)" : "")}});
     if (!missing.empty()) {
       listing.rows.push_back({{""}, {"lacks " + join(missing, ", "), Style::dim}});
@@ -87,16 +103,32 @@ Listing list_toolkits(const Invocation& call, const Registry& registry, const St
   return listing;
 }
 
-Listing list_cudnns(const Registry& registry, const Strings& active) {
-  Listing listing{{heading({"  cuDNN", "VERSION", "FOR CUDA", "FOLDER"})}};
-  for (const Cudnn& cudnn : registry.cudnns) {
-    const bool available = is_available(cudnn);
-    listing.add(active, json_of(cudnn), available,
-                {{cudnn.version.text()},
-                 {cudnn.cuda.empty() ? "unknown" : cudnn.cuda.text()},
-                 {cudnn.root.string() + (available ? "" : fmt::format(" ({})", k_absent))}});
+EntryState state_of(const Component& component, const Strings& active) {
+  return {contains(active, component.name), is_available(component)};
+}
+
+Listing list_components(const Registry& registry, const ComponentKind* kind, const Strings& active) {
+  Listing listing{{heading({"  " + kind->title, "VERSION", "FOR CUDA", "FOLDER"})}};
+  for (const Component& component : of_kind(registry.components, kind)) {
+    const EntryState state = state_of(component, active);
+    listing.add(component.name, state, json_with_kind(component),
+                {{component.version.text()},
+                 {component.cuda.empty() ? "unknown" : component.cuda.text()},
+                 {component.root.string() + (state.available ? "" : fmt::format(" ({})", k_absent))}});
   }
   return listing;
+}
+
+void print_as_json(const Listing& toolkits, const Registry& registry, const Strings& active) {
+  Json::Array cudnns;
+  for (const Component& cudnn : of_kind(registry.components, cudnn_kind())) {
+    cudnns.emplace_back(with_state(json_of(cudnn), state_of(cudnn, active)));
+  }
+  Json::Array components;
+  for (const ComponentKind* kind : all_kinds()) {
+    append_all(components, list_components(registry, kind, active).objects);
+  }
+  print_json({{"toolkits", toolkits.objects}, {"cudnn", cudnns}, {"components", components}});
 }
 
 Exit run(const Invocation& call) {
@@ -108,9 +140,9 @@ Exit run(const Invocation& call) {
   }
   const Strings active = active_names(call);
   const Listing toolkits = list_toolkits(call, registry, active);
-  const Listing cudnns = list_cudnns(registry, active);
+
   if (call.arguments.has("--json")) {
-    print_json({{"toolkits", toolkits.objects}, {"cudnn", cudnns.objects}});
+    print_as_json(toolkits, registry, active);
     return Exit::done;
   }
   if (registry.toolkits.empty()) {
@@ -119,8 +151,10 @@ Exit run(const Invocation& call) {
   } else {
     print(format_table(toolkits.rows));
   }
-  if (!registry.cudnns.empty()) {
-    print('\n' + format_table(cudnns.rows));
+  for (const ComponentKind* kind : all_kinds()) {
+    if (const Listing listing = list_components(registry, kind, active); !listing.objects.empty()) {
+      print('\n' + format_table(listing.rows));
+    }
   }
   return Exit::done;
 }
@@ -129,7 +163,7 @@ Exit run(const Invocation& call) {
 
 Command list_command() {
   return {"list",
-          "Show the toolkits and cuDNNs, and whether this driver and GPU can run each",
+          "Show the toolkits and components, and whether this driver and GPU can run each toolkit",
           {{"--bare", "print only the toolkits' names"}, json_option()},
           run,
           "versions"};

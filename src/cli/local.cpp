@@ -1,5 +1,7 @@
 #include "cli/commands.hpp"
+#include "cli/common/choice.hpp"
 #include "cli/common/setting.hpp"
+#include "ops/pin_update.hpp"
 #include "util/terminal.hpp"
 #include "util/write.hpp"
 
@@ -13,17 +15,17 @@ Exit run(const Invocation& call) {
   if (asks_for_setting(call.arguments)) {
     const Path nearest = find_pin(call.host).value_or(file);
     return print_setting(
-        call, setting_in(nearest), nearest,
+        call, choices_in(nearest), nearest,
         Error{"there is no pin here or in a folder above", Hint{"'cudaenv local 12.4' writes one"}});
   }
   if (call.arguments.has("--unset")) {
     say(fmt::format("{} {}", remove_file(file) ? "removed" : "there is no", file.string()));
     return Exit::done;
   }
-  const PinEdit edit = checked_edit(call, file, Spelling::portable);
+  const Choices edit =
+      checked_edit(call, file, choices_of(call.arguments), Spelling::portable, check_options(call.arguments));
   write_pin(file, edit);
-  say(fmt::format("pinned {}{} in {}", edit.cuda, edit.cudnn ? " with cuDNN " + *edit.cudnn : "",
-                  file.string()));
+  say(fmt::format("pinned {} in {}", describe(edit), file.string()));
   return Exit::done;
 }
 

@@ -1,4 +1,5 @@
 #include "catalog/match.hpp"
+#include "catalog/kinds.hpp"
 #include "cli/commands.hpp"
 #include "host/cards.hpp"
 #include "python/frameworks.hpp"
@@ -15,7 +16,7 @@ namespace {
 
 std::vector<FrameworkRelease> installed_frameworks(const Host& host) {
   std::vector<FrameworkRelease> releases;
-  if (const auto python = active_interpreter(host)) {
+  if (const auto python = active_python(host)) {
     for (const InstalledFramework& framework : find_frameworks(*python)) {
       if (framework.uses_cuda) {
         releases.push_back(framework.release);
@@ -103,11 +104,10 @@ Presence presence_of(const Invocation& call, const Match& match) {
   const auto serving = std::ranges::find_if(match.fitting, is_here);
   return {.cuda = is_here(match.cuda),
           .cudnn = !match.cudnn.empty() &&
-                   std::ranges::any_of(registry.cudnns,
-                                       [&](const Cudnn& cudnn) {
+                   std::ranges::any_of(of_kind(registry.components, cudnn_kind()),
+                                       [&](const Component& cudnn) {
                                          return cudnn.version.starts_with(match.cudnn) &&
-                                                is_file(cudnn.library) &&
-                                                (cudnn.cuda.empty() || is_built_for(cudnn.cuda, match.cuda));
+                                                is_file(cudnn.library) && may_suit(cudnn, match.cuda);
                                        }),
           .alternative = serving != match.fitting.end() && *serving != match.cuda ? serving->text() : ""};
 }
@@ -154,14 +154,17 @@ Exit run_match(const Invocation& call) {
     match.reasons.push_back(fmt::format("CUDA {} is installed, and would serve too", here.alternative));
   }
   if (pins) {
-    write_pin(call.host.cwd / k_pin_name, {.cuda = match.cuda.text(), .cudnn = cudnn_to_select(match)});
+    Choices edit{Spec::of(match.cuda)};
+    if (cudnn_to_select(match)) {
+      edit.components[cudnn_kind()] = Spec::of(match.cudnn);
+    }
+    write_pin(call.host.cwd / k_pin_name, edit);
     say(fmt::format("wrote {}", (call.host.cwd / k_pin_name).string()));
   }
   if (call.arguments.has("--json")) {
     const auto or_null = [](bool known, const std::string& text) { return known ? Json{text} : Json{}; };
-    print_json({{"outcome", fits         ? "fits"
-                            : is_unknown ? "unknown"
-                                         : "clash"},
+    constexpr std::array k_outcomes{"fits", "clash", "unknown"}; // in the order of Match::Outcome
+    print_json({{"outcome", k_outcomes.at(static_cast<std::size_t>(match.outcome))},
                 {"cuda", or_null(fits, match.cuda.text())},
                 {"cudnn", or_null(!match.cudnn.empty(), match.cudnn.text())},
                 {"reasons", match.reasons},

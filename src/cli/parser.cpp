@@ -1,6 +1,7 @@
 // The only file that includes CLI11, which takes longer to compile than any other ten.
 #include "cli/parser.hpp"
 
+#include "cli/help.hpp"
 #include "util/terminal.hpp"
 
 #include <CLI/CLI.hpp>
@@ -49,43 +50,75 @@ CLI::Option* declare(CLI::App& app, const Parameter& parameter) {
         ->allow_extra_args(!parameter.is_option())
         ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
   }
+  if (!parameter.choices.empty()) {
+    const auto complaint = [&parameter](const std::string& value) {
+      return contains(parameter.choices, value)
+                 ? ""
+                 : fmt::format("it is one of {}, not '{}'", join(parameter.choices, ", "), value);
+    };
+    option->check(CLI::Validator{complaint, ""});
+  }
   return option;
+}
+
+Arguments arguments_of(const CLI::App& parsed, const Command& command, const Strings& rest) {
+  Arguments arguments{.rest = rest};
+  for (const Parameter& parameter : command.parameters) {
+    if (const Strings& values = parsed.get_option(parameter.name)->results(); !values.empty()) {
+      arguments.given[parameter.name] = values;
+    }
+  }
+  return arguments;
 }
 
 } // namespace
 
-std::optional<Arguments> parse_arguments(const Command& command, const Strings& words) {
-  const Hint usage{fmt::format("see 'cudaenv {} --help'", command.name)};
-  Strings own = words;
-  Arguments arguments{.rest = split_off_rest(command, own)};
-  CLI::App app{command.summary, "cudaenv " + command.name};
+Exit dispatch(const std::vector<Command>& commands, Strings words, const Host& host) {
+  CLI::App app{"", "cudaenv"};
   app.set_help_flag("-h,--help", "show this help");
-  std::vector<const CLI::Option*> options;
-  for (const Parameter& parameter : command.parameters) {
-    options.push_back(declare(app, parameter));
+  app.set_version_flag("--version", "cudaenv " CUDAENV_RELEASE);
+  app.require_subcommand(1);
+
+  Exit status = Exit::done;
+  Strings rest;
+  Hint usage;
+  for (const Command& command : commands) {
+    CLI::App* parser = app.add_subcommand(command.name, command.summary);
+    if (!command.alias.empty()) {
+      parser->alias(command.alias);
+    }
+    // CLI11 has no way to pass words on unread, and only the command that is named needs its options.
+    if (parser->check_name(words.front())) {
+      Strings own{words.begin() + 1, words.end()};
+      rest = split_off_rest(command, own);
+      words.resize(own.size() + 1);
+      usage.text = fmt::format("see 'cudaenv {} --help'", command.name);
+      for (const Parameter& parameter : command.parameters) {
+        declare(*parser, parameter);
+      }
+    }
+    parser->callback([&, parser] {
+      // Apart, because if it throws inside the braces, GCC 12 destroys the other members after their scope
+      // ends.
+      const Store store = command.needs_store ? Store::of(host) : Store{};
+      status = command.run({{host, store}, arguments_of(*parser, command, rest)});
+    });
   }
+
   try {
-    app.parse(Strings(own.rbegin(), own.rend()));
+    app.parse(Strings(words.rbegin(), words.rend()));
+  } catch (const CLI::CallForVersion& version) {
+    print_line(version.what());
   } catch (const CLI::CallForHelp&) {
-    print(app.help());
-    return std::nullopt;
+    print(usage.text.empty() ? overview(commands) : app.get_subcommands().front()->help("cudaenv"));
   } catch (const CLI::ParseError& error) {
+    if (usage.text.empty()) {
+      throw not_a_command(commands, words.front());
+    }
     const std::string cause = error.what();
     throw Error{cause.starts_with("The ") ? "t" + cause.substr(1) : cause, usage, ErrorKind::usage};
   }
-
-  for (std::size_t i = 0; i < options.size(); ++i) {
-    const Parameter& parameter = command.parameters[i];
-    for (const std::string& value : options[i]->results()) {
-      if (!parameter.choices.empty() && !contains(parameter.choices, value)) {
-        throw Error{
-            fmt::format("{} is one of {}, not '{}'", parameter.name, join(parameter.choices, ", "), value),
-            usage, ErrorKind::usage};
-      }
-      arguments.given[parameter.name].push_back(value);
-    }
-  }
-  return arguments;
+  return status;
 }
 
 } // namespace cudaenv

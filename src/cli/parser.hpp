@@ -4,8 +4,7 @@
 
 namespace cudaenv {
 
-/// Reads the words after a command's name. Nothing if they asked for help, which is then printed. Throws on
-/// bad usage.
-std::optional<Arguments> parse_arguments(const Command& command, const Strings& words);
+/// Parses the command line, and runs its command or prints the help that it asks for. Throws on bad usage.
+Exit dispatch(const std::vector<Command>& commands, Strings words, const Host& host);
 
 } // namespace cudaenv

@@ -14,10 +14,11 @@ Exit run(const Invocation& call) {
   const Scan result = scan(call.host, call.store, Saving::required);
   if (call.arguments.has("--json")) {
     Json::Object answer = json_of(result.visible);
-    answer.emplace_back("added", json_of(result.added));
+    answer.emplace_back("added", toolkits_and_cudnns(result.added));
+    answer.emplace_back("added_components", json_of(result.added.components));
     print_json(answer);
   } else if (result.visible.empty()) {
-    say("found no CUDA toolkit or cuDNN. 'cudaenv install VERSION' gets one, and 'cudaenv add PATH' "
+    say("found no CUDA toolkit or component. 'cudaenv install VERSION' gets one, and 'cudaenv add PATH' "
         "registers one that you have");
   } else if (result.added.empty()) {
     say("found nothing new; 'cudaenv list' shows what is registered");
@@ -30,7 +31,7 @@ Exit run(const Invocation& call) {
 } // namespace
 
 Command scan_command() {
-  return {"scan", "Search this machine for toolkits and cuDNNs, and register them", {json_option()}, run};
+  return {"scan", "Search this machine for toolkits and components, and register them", {json_option()}, run};
 }
 
 } // namespace cudaenv

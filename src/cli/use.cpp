@@ -1,6 +1,6 @@
 #include "activate/record.hpp"
+#include "catalog/kinds.hpp"
 #include "cli/commands.hpp"
-#include "cli/common/check.hpp"
 #include "cli/common/choice.hpp"
 #include "cli/common/setting.hpp"
 #include "hook/hook.hpp"
@@ -11,20 +11,41 @@
 namespace cudaenv {
 namespace {
 
-constexpr std::array k_variables{"CUDAENV_VERSION", "CUDAENV_CUDNN", "CUDAENV_LIBS"};
 constexpr const char* k_previous = "previous";
 
-/// The three variables as one text, for the record.
+/// The shell's choices as one text, for the record. It starts with the three that release 1.0 kept there, and
+/// goes on with NAME=VALUE for any others.
+const Strings& first_variables() {
+  static const Strings k_names{k_version_variable, cudnn_kind()->choice_variable(), k_libs_variable};
+  return k_names;
+}
+
 std::string setting_of(const Environment& environment) {
-  return fmt::format("{}/{}/{}", environment.get(k_variables[0]), environment.get(k_variables[1]),
-                     environment.get(k_variables[2]));
+  Strings fields;
+  for (const std::string& name : first_variables()) {
+    fields.push_back(environment.get(name));
+  }
+  for (const std::string& name : choice_variables()) {
+    if (const std::string value = environment.get(name);
+        !value.empty() && !contains(first_variables(), name)) {
+      fields.push_back(name + '=' + value);
+    }
+  }
+  return join(fields, "/");
 }
 
 Environment with_setting(Environment environment, std::string_view setting) {
-  Strings values = split(setting, '/');
-  values.resize(k_variables.size());
-  for (std::size_t i = 0; i < values.size(); ++i) {
-    environment.set(k_variables[i], values[i].empty() ? std::nullopt : std::optional{values[i]});
+  const Strings fields = split(setting, '/');
+  std::map<std::string, std::string> values;
+  for (std::size_t i = 0; i < fields.size(); ++i) {
+    if (i < first_variables().size()) {
+      values[first_variables()[i]] = fields[i];
+    } else {
+      values[fields[i].substr(0, fields[i].find('='))] = text_after(fields[i], "=").value_or("");
+    }
+  }
+  for (const std::string& name : choice_variables()) {
+    environment.set(name, values[name].empty() ? std::nullopt : std::optional{values[name]});
   }
   return environment;
 }
@@ -38,10 +59,14 @@ Environment wanted_environment(const Invocation& call) {
     throw Error{"there is no earlier 'use' in this shell to go back to",
                 Hint{"give a version from 'cudaenv list'"}};
   }
-  Environment wanted = back ? with_setting(current, record.memos[k_previous])
-                       : call.arguments.has("--unset")
-                           ? with_setting(current, "")
-                           : with_overrides(current, overrides_of(call.arguments));
+  Environment wanted;
+  if (back) {
+    wanted = with_setting(current, record.memos[k_previous]);
+  } else if (call.arguments.has("--unset")) {
+    wanted = with_setting(current, "");
+  } else {
+    wanted = with_choices(current, choices_of(call.arguments));
+  }
   if (setting_of(wanted) != setting_of(current)) {
     record.memos[k_previous] = setting_of(current);
     write_record(wanted, record);
@@ -60,7 +85,7 @@ Error no_hook(const Host& host) {
 Exit run(const Invocation& call) {
   if (asks_for_setting(call.arguments)) {
     return print_setting(
-        call, shell_overrides(call.host.environment), k_variables[0],
+        call, shell_choices(call.host.environment), k_version_variable,
         Error{"this shell has no setting of its own", Hint{"'cudaenv current' shows what is selected"}});
   }
   const auto shell = evaluating_shell(call.host);
@@ -77,9 +102,9 @@ Exit run(const Invocation& call) {
 
   const Pin pin = current_request(wanted, call.store);
   Request request = pin.request;
-  request.origin = "the command line";
+  request.origin = {Origin::Kind::command_line};
   auto selection = resolve(wanted, call.store, request);
-  const bool reported = selection && check_before_switch(call, *selection);
+  const bool reported = selection && check_before_switch(call, *selection, check_options(call.arguments));
   ShellUpdate update = plan_shell_update_for(wanted, call.store, pin, std::move(selection));
   update.problem_is_shown = reported;
   update_shell(*shell, call.host, watch, std::move(update), Occasion::use);

@@ -2,10 +2,9 @@
 
 #include "cli/commands.hpp"
 #include "cli/common/choice.hpp"
-#include "cli/verify_slurm.hpp"
+#include "ops/slurm.hpp"
 #include "registry/registration.hpp"
 #include "select/resolve.hpp"
-#include "verify/cache.hpp"
 #include "verify/present.hpp"
 
 #include <fmt/format.h>
@@ -19,15 +18,8 @@ struct Result {
 };
 
 Result examine(const Invocation& call, const Selection& selection) {
-  const Depth depth{.full = call.arguments.has("--full"), .bench = call.arguments.has("--bench")};
   const WaitNotice notice{selection};
-  const Activation activation = activate_for_probe(call.host, call.store, selection);
-  const Verification verification = verify_deeply(call.host, call.store, activation, depth);
-  // The cache answers for the four stages alone: a missing host compiler must not mark the prompt.
-  const bool speaks_for_them = (!depth.full && !depth.bench) || is_good(verification.verdict());
-  CachedVerdict{call.host, call.store, activation}.remember(
-      speaks_for_them ? verification : verify(call.host, call.store, activation));
-  return {selection, verification};
+  return {selection, verify_afresh(call, selection, depth_of(call.arguments))};
 }
 
 void show(const Invocation& call, const Result& result) {
@@ -39,8 +31,8 @@ void show(const Invocation& call, const Result& result) {
 /// A toolkit whose folder is here, but which can no longer be selected, has failed.
 Result examine_entry(const Invocation& call, const Entries& entries, const Toolkit& toolkit) {
   const Request request{.cuda = Spec::require(toolkit.name, "the registry"),
-                        .cudnn = overrides_of(call.arguments).cudnn,
-                        .origin = "the command line"};
+                        .components = components_of(call.arguments),
+                        .origin = {Origin::Kind::command_line}};
   Selection selection{toolkit};
   try {
     selection = resolve_among(call.host, entries, request);
@@ -66,6 +58,31 @@ std::vector<Result> examine_all(const Invocation& call) {
                 Hint{"get one with 'cudaenv install latest', or name its folder with 'cudaenv add PATH'"}};
   }
   return results;
+}
+
+/// The worst node's members, as for a single host, and then every node's.
+void print_nodes_as_json(const SlurmRun& run) {
+  Json::Object answer = run.worst().verification.members();
+  if (run.unanswered() > 0) {
+    std::ranges::find(answer, "verdict", &Json::Object::value_type::first)->second =
+        name_of(std::max(run.worst().verdict, Verdict::inconclusive));
+  }
+  Json::Array nodes;
+  std::ranges::transform(run.reports, std::back_inserter(nodes), &NodeReport::verification);
+  answer.insert(answer.end(), {{"nodes", nodes}, {"unanswered", run.unanswered()}});
+  print_json(std::move(answer));
+}
+
+Exit verify_on_slurm(const Invocation& call) {
+  require_at_most_one(call.arguments, {"--all", "--slurm"});
+  const SlurmRun run =
+      verify_on_nodes(call, chosen_request(call), depth_of(call.arguments), call.arguments.rest);
+  if (call.arguments.has("--json")) {
+    print_nodes_as_json(run);
+  } else {
+    print(format_nodes(run.reports));
+  }
+  return judge_nodes(run, call.arguments.has("--require-gpu")) ? Exit::done : Exit::check_failed;
 }
 
 Exit run_verify(const Invocation& call) {
@@ -106,18 +123,20 @@ Exit run_verify(const Invocation& call) {
 } // namespace
 
 Command verify_command() {
-  return {.name = "verify",
-          .summary = "Check afresh that a selection loads and runs on the GPU",
-          .parameters = {spec_parameter(),
-                         cudnn_option(),
-                         {"--all", "check every toolkit on this host"},
-                         {"--full", "also try every GPU, the math libraries, cuBLAS and nvcc"},
-                         {"--bench", "also time a large cuBLAS product"},
-                         {"--require-gpu", "exit with 3 unless it passed on a GPU"},
-                         {"--slurm", "check each node through srun, whose options follow '--'"},
-                         json_option()},
-          .run = run_verify,
-          .rest = Command::Rest::after_dashes};
+  return {
+      .name = "verify",
+      .summary = "Check afresh that a selection loads and runs on the GPU",
+      .parameters = {spec_parameter(),
+                     cudnn_option(),
+                     with_option(),
+                     {"--all", "check every toolkit on this host"},
+                     {"--full", "also try every GPU, the math libraries, cuBLAS, nvcc and each component"},
+                     {"--bench", "also time a large cuBLAS product"},
+                     {"--require-gpu", "exit with 3 unless it passed on a GPU"},
+                     {"--slurm", "check each node through srun, whose options follow '--'"},
+                     json_option()},
+      .run = run_verify,
+      .rest = Command::Rest::after_dashes};
 }
 
 } // namespace cudaenv

@@ -1,6 +1,7 @@
 // What `verify --slurm` runs on each node.
 #include "cli/commands.hpp"
 #include "cli/common/choice.hpp"
+#include "select/resolve.hpp"
 #include "util/process.hpp"
 #include "verify/nodes.hpp"
 #include "verify/present.hpp"
@@ -16,13 +17,13 @@ namespace {
 /// A selection that cannot be made here is an answer too.
 Json::Object examine(const Invocation& call) {
   try {
-    const Overrides overrides = overrides_of(call.arguments);
+
     // The login node has already said the pin's warnings.
-    const Selection selection =
-        required_selection(call, current_request(call.host, call.store, overrides).request);
-    const Depth depth{.full = call.arguments.has("--full"), .bench = call.arguments.has("--bench")};
+    const Selection selection = resolve_to_toolkit(
+        call.host, call.store, current_request(call.host, call.store, choices_of(call.arguments)).request);
     const Activation activation = activate_for_probe(call.host, call.store, selection);
-    return verification_json(selection, verify_deeply(call.host, call.store, activation, depth));
+    return verification_json(selection,
+                             verify_deeply(call.host, call.store, activation, depth_of(call.arguments)));
   } catch (const Error& error) {
     return verification_json({{.name = call.arguments.value("SPEC").value_or("")}}, failure_to_select(error));
   }
@@ -46,6 +47,7 @@ Command verify_node_command() {
           .summary = "Verify on one node, and answer to 'verify --slurm'",
           .parameters = {spec_parameter(),
                          cudnn_option(),
+                         with_option(),
                          {"--full", "as for verify"},
                          {"--bench", "as for verify"}},
           .run = run_on_node,

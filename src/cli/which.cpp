@@ -48,7 +48,7 @@ Exit run(const Invocation& call) {
       return print_answer(call, "path", file);
     }
   }
-  throw Error{fmt::format("{} has no {}", describe(activation.selection), name),
+  throw Error{fmt::format("{} has no {}", describe(activation.in_effect()), name),
               Hint{"'cudaenv list' shows what each toolkit lacks"}};
 }
 
@@ -61,6 +61,7 @@ Command which_command() {
             .help = "such as nvcc, libcudnn.so.9 or cudnn.h",
             .count = Parameter::Count::required},
            cudnn_option(),
+           with_option(),
            libs_option(),
            json_option()},
           run};

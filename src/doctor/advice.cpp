@@ -33,6 +33,14 @@ std::string reason_for(const Place& place) {
   return "is taken from a wheel";
 }
 
+/// The word by which a wheel's name tells that it holds this library.
+std::string wheel_word_for(const std::string& stem) {
+  if (stem == "libcudart") {
+    return "runtime";
+  }
+  return stem == "libcublaslt" ? "cublas" : stem.substr(3);
+}
+
 } // namespace
 
 void cite_startup(Strings& evidence, const SystemSnapshot& snapshot, std::string_view variable,
@@ -64,8 +72,10 @@ Paths shadowed_by(const SystemSnapshot& snapshot, const SimulatedProcess& proces
     candidates.push_back(place.path);
   }
   const bool has_wheels = snapshot.python && process.kind != SimulatedProcess::Kind::environment;
-  for (const Path& folder : has_wheels ? wheel_folders(*snapshot.python) : Paths{}) {
-    candidates.push_back(folder / name);
+  if (has_wheels) {
+    for (const Path& folder : wheel_folders(*snapshot.python)) {
+      candidates.push_back(folder / name);
+    }
   }
   Paths shadowed;
   Strings seen{change_stamp(library.real)};
@@ -105,9 +115,7 @@ Version release_of(const SystemSnapshot& snapshot, const Path& library) {
   }
   if (snapshot.python && real.parent_path().parent_path().parent_path().filename() == "nvidia") {
     const std::string stem = lowercase(name.starts_with("libcudnn") ? "libcudnn" : library_stem(name));
-    const std::string part = stem == "libcudart"     ? "runtime"
-                             : stem == "libcublaslt" ? "cublas"
-                                                     : stem.substr(3);
+    const std::string part = wheel_word_for(stem);
     for (const Package& package : snapshot.python->packages) {
       if (package.name.starts_with("nvidia-") && contains(split_views(package.name, '-'), part) &&
           package.version.major() == version.major() &&
@@ -116,24 +124,23 @@ Version release_of(const SystemSnapshot& snapshot, const Path& library) {
       }
     }
   }
-  const Cudnn* const cudnn = name.starts_with("libcudnn") ? cudnn_of(snapshot, real) : nullptr;
+  const Component* const cudnn = name.starts_with("libcudnn") ? cudnn_of(snapshot, real) : nullptr;
   return cudnn != nullptr ? cudnn->version : version;
 }
 
-const Cudnn* cudnn_of(const SystemSnapshot& snapshot, const Path& library) {
+const Component* cudnn_of(const SystemSnapshot& snapshot, const Path& library) {
   const Path real = real_path(library).value_or(library);
   const Version version = version_in_name(real.filename().native());
-  const auto found = std::ranges::find_if(snapshot.installed.cudnns, [&](const Cudnn& cudnn) {
+  const auto found = std::ranges::find_if(snapshot.cudnns, [&](const Component& cudnn) {
     return cudnn.library == real ||
            (cudnn.library.parent_path() == real.parent_path() && cudnn.version.starts_with(version));
   });
-  return found != snapshot.installed.cudnns.end() ? &*found : nullptr;
+  return found != snapshot.cudnns.end() ? &*found : nullptr;
 }
 
 Version cudnn_from(const SystemSnapshot& snapshot, const Version& cuda, const Version& least) {
-  for (const Cudnn& cudnn : snapshot.installed.cudnns) {
-    if (cudnn.version.major() == least.major() && cudnn.version >= least &&
-        (cudnn.cuda.empty() || is_built_for(cudnn.cuda, cuda))) {
+  for (const Component& cudnn : snapshot.cudnns) {
+    if (cudnn.version.major() == least.major() && cudnn.version >= least && may_suit(cudnn, cuda)) {
       return cudnn.version.series();
     }
   }
@@ -175,16 +182,19 @@ std::string prefer_command(const SystemSnapshot& snapshot, const Place& winner, 
              : prepend_command("LD_LIBRARY_PATH", better.parent_path());
 }
 
-std::string use_command(const SystemSnapshot& snapshot, const Version& cuda, const Version& cudnn) {
+bool is_installed(const SystemSnapshot& snapshot, const Version& cuda, const Version& cudnn) {
   const bool has_toolkit = std::ranges::any_of(
       snapshot.installed.toolkits, [&](const Toolkit& toolkit) { return toolkit.version.starts_with(cuda); });
-  const bool has_cudnn =
-      cudnn.empty() || std::ranges::any_of(snapshot.installed.cudnns, [&](const Cudnn& other) {
-        return other.version.starts_with(cudnn) && (other.cuda.empty() || is_built_for(other.cuda, cuda));
-      });
+  const bool has_cudnn = cudnn.empty() || std::ranges::any_of(snapshot.cudnns, [&](const Component& other) {
+                           return other.version.starts_with(cudnn) && may_suit(other, cuda);
+                         });
+  return has_toolkit && has_cudnn;
+}
+
+std::string use_command(const SystemSnapshot& snapshot, const Version& cuda, const Version& cudnn) {
   const std::string spec = cuda.text() + (cudnn.empty() ? "" : " --cudnn " + cudnn.text());
-  return (has_toolkit && has_cudnn ? "" : fmt::format("cudaenv install {} && ", spec)) + "cudaenv use " +
-         spec;
+  return (is_installed(snapshot, cuda, cudnn) ? "" : fmt::format("cudaenv install {} && ", spec)) +
+         "cudaenv use " + spec;
 }
 
 std::string install_driver_command(const SystemSnapshot& snapshot, int branch) {

@@ -24,7 +24,7 @@ std::string chain_to(const SimulatedProcess& process, const Library* user, const
 Version release_of(const SystemSnapshot& snapshot, const Path& library);
 
 /// The installed cuDNN that a file belongs to.
-const Cudnn* cudnn_of(const SystemSnapshot& snapshot, const Path& library);
+const Component* cudnn_of(const SystemSnapshot& snapshot, const Path& library);
 
 /// An installed cuDNN for that CUDA, of the major of `least` and no older; else `least` itself.
 Version cudnn_from(const SystemSnapshot& snapshot, const Version& cuda, const Version& least);
@@ -40,6 +40,8 @@ std::string set_aside_command(const Path& file);
 /// Makes `better` win over `winner`.
 std::string prefer_command(const SystemSnapshot& snapshot, const Place& winner, const Path& better);
 
+/// Whether that toolkit and cuDNN are installed. The versions are as for `use_command`.
+bool is_installed(const SystemSnapshot& snapshot, const Version& cuda, const Version& cudnn);
 /// Selects the toolkit, and installs first what is not here. The versions are prefixes; `cudnn` may be empty.
 std::string use_command(const SystemSnapshot& snapshot, const Version& cuda, const Version& cudnn = {});
 

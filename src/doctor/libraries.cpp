@@ -1,6 +1,7 @@
 #include "doctor/libraries.hpp"
 
 #include "catalog/file_names.hpp"
+#include "catalog/kinds.hpp"
 #include "catalog/toolkits.hpp"
 
 #include <cctype>
@@ -24,9 +25,7 @@ bool is_driver_library(std::string_view name) {
 
 bool is_cuda_library(std::string_view name) {
   return !library_stem(name).empty() &&
-         (is_toolkit_library(name) || name.starts_with("libcudnn") || name.starts_with("libnccl.") ||
-          name.starts_with("libnvinfer") || name.starts_with("libcusparseLt") ||
-          name.starts_with("libcutensor"));
+         (is_toolkit_library(name) || kind_owning_library(std::string{name}) != nullptr);
 }
 
 bool is_nvidia_library(std::string_view name) {
@@ -36,9 +35,12 @@ bool is_nvidia_library(std::string_view name) {
 std::vector<Version> toolkits_with_soname(std::string_view soname) {
   static const std::vector<Version> k_releases = known_releases();
   const std::string_view stem = library_stem(soname);
+  if (stem.size() <= 3) {
+    return {};
+  }
   std::vector<Version> toolkits;
   Version last;
-  for (const Version& release : stem.size() > 3 ? k_releases : std::vector<Version>{}) {
+  for (const Version& release : k_releases) {
     if (std::exchange(last, release.series()) != release.series() &&
         toolkit_soname(last, stem.substr(3)) == soname) {
       toolkits.push_back(last);

@@ -15,7 +15,7 @@ constexpr std::array<std::string_view, 9> k_main_libraries{
 /// libcuda.so and libnvidia-*.so.
 bool is_driver_library(std::string_view name);
 
-/// A shared library of a toolkit or of cuDNN, or NCCL or TensorRT, which are built on them.
+/// A shared library of a toolkit or of a component.
 bool is_cuda_library(std::string_view name);
 
 /// Either of those.

@@ -153,7 +153,7 @@ Lookup Loader::look_up(const std::string& name, const Library* user, bool linked
   if (lookup.found == nullptr) {
     if (const std::vector<Place> candidates = places(name, user); !candidates.empty()) {
       lookup.found = load(candidates.front(), lookup);
-      lookup.obstacle = lookup.found == nullptr ? std::optional{candidates.front()} : std::nullopt;
+      lookup.damaged_file = lookup.found == nullptr ? std::optional{candidates.front()} : std::nullopt;
     }
   }
   return lookup;

@@ -37,7 +37,7 @@ struct Lookup {
   const Library* user = nullptr;
   bool linked = false;
   const Library* found = nullptr;
-  std::optional<Place> obstacle; ///< a file of that name that is no library, and ended the search
+  std::optional<Place> damaged_file; ///< a file of that name that is no library, and ended the search
 };
 
 /// One process. Unlike the real loader it goes on after a failure, so as to find them all.

@@ -3,6 +3,7 @@
 #include "catalog/toolkits.hpp"
 #include "doctor/advice.hpp"
 #include "doctor/libraries.hpp"
+#include "protocol/json_values.hpp"
 
 #include <fmt/format.h>
 
@@ -14,10 +15,6 @@ constexpr std::size_t k_longest_command = 60;
 /// In the order of `Via`.
 constexpr std::array k_via_names{"path",    "mapped", "LD_PRELOAD", "RPATH", "LD_LIBRARY_PATH",
                                  "RUNPATH", "cache",  "default",    "wheel"};
-
-Json text_or_null(const Version& version) {
-  return version.empty() ? Json{} : Json{version.text()};
-}
 
 Version ceiling_of(const Driver& driver) {
   return driver.cuda_ceiling.empty() ? cuda_ceiling(driver.version).value_or(Version{}) : driver.cuda_ceiling;
@@ -54,6 +51,17 @@ std::string framework_line(const SystemSnapshot& snapshot, const InstalledFramew
   return fmt::format(
       "{}, built for CUDA {}{}", title, build.tested ? build.cuda.text() : std::to_string(build.cuda.major()),
       build.libraries == FrameworkBuild::Libraries::own ? ", with its libraries in wheels" : "");
+}
+
+std::string driver_line(const SystemSnapshot& snapshot) {
+  const Version& version = snapshot.driver.version;
+  if (version.empty()) {
+    return snapshot.wsl ? "from Windows" : "none";
+  }
+  const Version ceiling = ceiling_of(snapshot.driver);
+  return ceiling.empty() ? version.text()
+                         : fmt::format("{}, for CUDA up to {} (the number that nvidia-smi shows)",
+                                       version.text(), ceiling.text());
 }
 
 std::string gpu_line(const Gpu& gpu) {
@@ -122,17 +130,11 @@ std::vector<Row> overview_rows(const SystemSnapshot& snapshot) {
   const auto add = [&](std::string label, std::string text) {
     rows.push_back({{std::move(label), Style::bold}, {std::move(text)}});
   };
-  const Version ceiling = ceiling_of(snapshot.driver);
-  add("Driver",
-      snapshot.driver.version.empty()
-          ? (snapshot.wsl ? "from Windows" : "none")
-          : snapshot.driver.version.text() +
-                (ceiling.empty() ? ""
-                                 : fmt::format(", for CUDA up to {} (the number that nvidia-smi shows)",
-                                               ceiling.text())));
-  add("Toolkit", snapshot.toolkit ? fmt::format("CUDA {} in {}, by {}", snapshot.toolkit->version.text(),
-                                                snapshot.toolkit->root.string(), snapshot.toolkit_source)
-                                  : "none; 'cudaenv match' says whether you need one, and which");
+  add("Driver", driver_line(snapshot));
+  add("Toolkit", snapshot.toolkit
+                     ? fmt::format("CUDA {} in {}, by {}", snapshot.toolkit->version.text(),
+                                   snapshot.toolkit->root.string(), name_of(snapshot.toolkit_source))
+                     : "none; 'cudaenv match' says whether you need one, and which");
   const Library* const cudnn = cudnn_in_use(snapshot);
   add("cuDNN", cudnn != nullptr ? fmt::format("{} in {}", release_of(snapshot, cudnn->real).first(3).text(),
                                               cudnn->real.parent_path().string())

@@ -1,9 +1,10 @@
 #include "doctor/simulated_process.hpp"
 
 #include "catalog/file_names.hpp"
+#include "catalog/kinds.hpp"
 #include "catalog/toolkits.hpp"
 #include "doctor/libraries.hpp"
-#include "model/cudnn.hpp"
+#include "layout/cudnn_quirks.hpp"
 
 namespace cudaenv::doctor {
 namespace {
@@ -33,9 +34,9 @@ SimulatedProcess begin(SimulatedProcess::Kind kind, std::string title, const Pro
 }
 
 /// The stems of the sub-libraries that a part of cuDNN has among its strings.
-Strings parts_named_by(const Library* library) {
+Strings parts_named_by(const Library& library) {
   Strings stems;
-  for (const std::string& name : library != nullptr ? libraries_named_in(library->elf) : Strings{}) {
+  for (const std::string& name : libraries_named_in(library.elf)) {
     if (name.starts_with("libcudnn_")) {
       stems.emplace_back(library_stem(name));
     }
@@ -46,7 +47,7 @@ Strings parts_named_by(const Library* library) {
 /// From version 8 on, cuDNN opens its sub-libraries by name, so each is searched for on its own.
 void open_cudnn_parts(SimulatedProcess& process, const Library& cudnn) {
   const std::string suffix = ".so." + version_in_name(cudnn.linkage.soname).text();
-  const Strings required = parts_named_by(&cudnn);
+  const Strings required = parts_named_by(cudnn);
   for (const std::string& stem : required) {
     open(process, stem + suffix, &cudnn, Need::required);
   }
@@ -113,8 +114,10 @@ void open_plugin(SimulatedProcess& process, const std::string& name, const Libra
   // It may be a plug-in for something that this user does not have, so only its CUDA counts.
   for (const auto& lookups = process.loader.lookups(); process.needs.size() < lookups.size();) {
     const std::string& needed = lookups[process.needs.size()].name;
-    process.needs.push_back(is_cuda_library(needed) && !needed.starts_with("libnvinfer") ? Need::required
-                                                                                         : Need::none);
+    const ComponentKind* kind = kind_owning_library(needed);
+    const bool is_tensorrt =
+        kind != nullptr && kind->key == "tensorrt"; // ONNX Runtime ships such a plug-in to everyone
+    process.needs.push_back(is_cuda_library(needed) && !is_tensorrt ? Need::required : Need::none);
   }
 }
 
@@ -139,31 +142,21 @@ void open_what_it_names(SimulatedProcess& process, const Library& caller) {
 
 /// The toolkit libraries that a framework opens by name.
 Strings opened_by(const InstalledFramework& framework) {
-  const Version& version = framework.release.version;
-  switch (framework.release.framework) {
-  case Framework::tensorflow: {
-    Strings names{"cudart", "cublas", "cufft", "curand"};
-    for (const auto& [name, since] :
-         {std::pair{"cusolver", Version{1, 2}}, {"cusparse", {1, 14}}, {"cublasLt", {2, 4}}}) {
-      if (version.empty() || version >= since) {
-        names.emplace_back(name);
-      }
+  const FrameworkRelease& release = framework.release;
+  if (release.traits().links_libraries && !framework.libraries.empty()) {
+    return {};
+  }
+  Strings names;
+  for (const auto& [name, since] : release.traits().opens) {
+    if (release.version.empty() || release.version >= since) {
+      names.push_back(name);
     }
-    return names;
   }
-  case Framework::jax:
-    return {"cudart", "cublas", "cufft", "cusolver", "cusparse"};
-  case Framework::onnxruntime:
-  case Framework::cupy: // these two are linked against theirs, which their files show better
-    return framework.libraries.empty() ? Strings{"cudart", "cublas", "curand"} : Strings{};
-  case Framework::torch:
-    break;
-  }
-  return {};
+  return names;
 }
 
 void open_by_name(SimulatedProcess& process, const Library* caller) {
-  const Framework framework = process.framework->release.framework;
+
   const Strings names = opened_by(*process.framework);
   for (const std::string& name : names) {
     if (const auto soname = toolkit_soname(process.build->cuda, name)) {
@@ -171,10 +164,10 @@ void open_by_name(SimulatedProcess& process, const Library* caller) {
     }
   }
   if (!names.empty() && !process.build->cudnn.empty()) {
-    open(process, soname_of(Cudnn{.version = process.build->cudnn}), caller, Need::required);
+    open(process, cudnn_soname(process.build->cudnn), caller, Need::required);
   }
   const auto cupti = toolkit_soname(process.build->cuda, "cupti");
-  if (cupti && (framework == Framework::tensorflow || framework == Framework::jax)) {
+  if (cupti && process.framework->release.traits().profiles_with_cupti) {
     open(process, *cupti, caller, Need::optional);
   }
 }
@@ -193,12 +186,6 @@ void open_wheels(SimulatedProcess& process, const Paths& folders) {
   }
 }
 
-/// JAX and CuPy load the wheels' libraries by path before anything else can.
-bool prefers_wheels(const FrameworkRelease& release) {
-  return (release.framework == Framework::jax && release.version >= *Version::parse("0.4.19")) ||
-         (release.framework == Framework::cupy && reads_wheels(release));
-}
-
 } // namespace
 
 const Library* SimulatedProcess::library(std::string_view stem) const {
@@ -215,10 +202,6 @@ bool SimulatedProcess::needs_driver() const {
     }
   }
   return false;
-}
-
-Paths wheel_folders(const Interpreter& python) {
-  return python.glob("nvidia/*/lib");
 }
 
 SimulatedProcess load_environment(const ProcessStart& start, const Version& cuda) {
@@ -250,7 +233,7 @@ SimulatedProcess load_program(const ProcessStart& start, const Path& program) {
   return finish(std::move(process));
 }
 
-SimulatedProcess load_framework(const ProcessStart& start, const Interpreter& python,
+SimulatedProcess load_framework(const ProcessStart& start, const PythonEnvironment& python,
                                 const InstalledFramework& framework) {
   const FrameworkRelease& release = framework.release;
   const Paths wheels = reads_wheels(release) ? wheel_folders(python) : Paths{};
@@ -262,7 +245,7 @@ SimulatedProcess load_framework(const ProcessStart& start, const Interpreter& py
     process.cuda = process.build->cuda;
     process.cuda_is_floor = !process.build->tested;
   }
-  if (prefers_wheels(release) && release.has_wheels) {
+  if (release.is_at_least(release.traits().prefers_wheels_since) && release.has_wheels) {
     open_wheels(process, wheels);
   }
   const Library* first = nullptr;
@@ -273,13 +256,13 @@ SimulatedProcess load_framework(const ProcessStart& start, const Interpreter& py
   if (process.build) {
     open_by_name(process, first);
   }
-  if (release.framework == Framework::torch && framework.libraries.empty()) {
+  if (release.traits().always_brings_libraries && framework.libraries.empty()) {
     open_wheels(process, wheels);
   }
   return finish(std::move(process));
 }
 
-SimulatedProcess load_wheels(const ProcessStart& start, const Interpreter& python) {
+SimulatedProcess load_wheels(const ProcessStart& start, const PythonEnvironment& python) {
   SimulatedProcess process =
       begin(SimulatedProcess::Kind::wheels, "this Python", start, python.program, wheel_folders(python));
   open_wheels(process, wheel_folders(python));

@@ -45,13 +45,10 @@ SimulatedProcess load_environment(const ProcessStart& start, const Version& cuda
 /// An executable or a plug-in, and what it names to open at run time.
 SimulatedProcess load_program(const ProcessStart& start, const Path& program);
 
-SimulatedProcess load_framework(const ProcessStart& start, const Interpreter& python,
+SimulatedProcess load_framework(const ProcessStart& start, const PythonEnvironment& python,
                                 const InstalledFramework& framework);
 
 /// NVIDIA's wheels, where no known framework uses them.
-SimulatedProcess load_wheels(const ProcessStart& start, const Interpreter& python);
-
-/// The library folders of NVIDIA's wheels.
-Paths wheel_folders(const Interpreter& python);
+SimulatedProcess load_wheels(const ProcessStart& start, const PythonEnvironment& python);
 
 } // namespace cudaenv::doctor

@@ -1,5 +1,6 @@
 #include "doctor/snapshot.hpp"
 
+#include "catalog/kinds.hpp"
 #include "doctor/advice.hpp"
 #include "host/driver.hpp"
 #include "layout/owner.hpp"
@@ -45,7 +46,7 @@ Path what_runs(const Host& host, const Path& program) {
       return locate(host, word);
     }
   }
-  if (const auto python = program.extension() == ".py" ? active_interpreter(host) : std::nullopt) {
+  if (const auto python = program.extension() == ".py" ? active_python(host) : std::nullopt) {
     return python->program;
   }
   if (!is_python(program)) {
@@ -64,14 +65,14 @@ Entries present_entries(const Host& host, const Store& store) {
       present.toolkits.push_back(std::move(*toolkit));
     }
   }
-  std::ranges::copy_if(registry.cudnns, std::back_inserter(present.cudnns),
-                       [](const Cudnn& cudnn) { return is_file(cudnn.library); });
-  // A cuDNN that does not say which CUDA it is for is taken to be for the toolkit that it was copied into.
-  for (Cudnn& cudnn : present.cudnns) {
-    const auto home = std::ranges::find(present.toolkits, cudnn.root, &Toolkit::root);
-    if (home != present.toolkits.end() && !is_shared_root(cudnn.root) &&
-        home->version.starts_with(cudnn.cuda)) {
-      cudnn.cuda = home->version.first(home->version.major() >= 11 ? 1 : 2);
+  std::ranges::copy_if(registry.components, std::back_inserter(present.components),
+                       [](const Component& component) { return is_file(component.library); });
+  // A copy that does not say which CUDA it is for is taken to be for the toolkit that it was copied into.
+  for (Component& component : present.components) {
+    const auto home = std::ranges::find(present.toolkits, component.root, &Toolkit::root);
+    if (home != present.toolkits.end() && !is_shared_root(component.root) &&
+        home->version.starts_with(component.cuda)) {
+      component.cuda = build_serving(home->version);
     }
   }
   return present;
@@ -79,25 +80,24 @@ Entries present_entries(const Host& host, const Store& store) {
 
 void find_toolkit(SystemSnapshot& snapshot) {
   const Host& host = snapshot.host;
-  const auto offer = [&](std::optional<Toolkit> toolkit, std::string source) {
+  const auto offer = [&](std::optional<Toolkit> toolkit, ToolkitSource source) {
     if (!snapshot.toolkit && toolkit) {
       snapshot.toolkit = std::move(toolkit);
-      snapshot.toolkit_source = std::move(source);
+      snapshot.toolkit_source = source;
     }
   };
   if (const Paths compilers = programs_on_path(host, "nvcc"); !compilers.empty()) {
     snapshot.nvcc = examine_tool(host, compilers.front());
   }
-  for (const char* name : {"CUDA_HOME", "CUDA_PATH"}) {
-    offer(toolkit_at(host, snapshot.variable(name)), name);
-  }
-  offer(snapshot.nvcc ? snapshot.nvcc->toolkit : std::nullopt, "nvcc on PATH");
+  offer(toolkit_at(host, snapshot.variable("CUDA_HOME")), ToolkitSource::cuda_home);
+  offer(toolkit_at(host, snapshot.variable("CUDA_PATH")), ToolkitSource::cuda_path);
+  offer(snapshot.nvcc ? snapshot.nvcc->toolkit : std::nullopt, ToolkitSource::nvcc_on_path);
   for (const std::string& entry : host.environment.list("LD_LIBRARY_PATH")) {
-    if (const auto root = snapshot.toolkit ? std::nullopt : owning_root(entry)) {
-      offer(toolkit_at(host, *root), "LD_LIBRARY_PATH");
+    if (const auto root = snapshot.toolkit ? std::nullopt : owning_root(entry, managed_kinds({}))) {
+      offer(toolkit_at(host, *root), ToolkitSource::library_path);
     }
   }
-  offer(toolkit_at(host, host.system("/usr/local/cuda")), "the system link");
+  offer(toolkit_at(host, host.system("/usr/local/cuda")), ToolkitSource::system_link);
 }
 
 void read_machine(SystemSnapshot& snapshot, const Host& own) {
@@ -111,6 +111,7 @@ void read_machine(SystemSnapshot& snapshot, const Host& own) {
   snapshot.configured = read_loader_config(host);
   snapshot.startup = read_startup_files(own);
   snapshot.installed = present_entries(own, snapshot.store);
+  snapshot.cudnns = of_kind(snapshot.installed.components, cudnn_kind());
   find_toolkit(snapshot);
 }
 
@@ -145,6 +146,12 @@ void refine_cuda(const SystemSnapshot& snapshot, SimulatedProcess& process) {
 
 } // namespace
 
+std::string_view name_of(ToolkitSource source) {
+  constexpr std::array k_names{"CUDA_HOME", "CUDA_PATH", "nvcc on PATH", "LD_LIBRARY_PATH",
+                               "the system link"};
+  return k_names.at(static_cast<std::size_t>(source));
+}
+
 SystemSnapshot take_snapshot(const Host& host, const Store& store, const Target& target) {
   SystemSnapshot snapshot{.host = host, .shell = host.environment, .store = store};
   Path program;
@@ -160,9 +167,9 @@ SystemSnapshot take_snapshot(const Host& host, const Store& store, const Target&
   }
   const bool is_bare = program.empty() && !snapshot.running;
   if (target.python || is_python(program)) {
-    snapshot.python = interpreter_at(snapshot.host, program);
+    snapshot.python = with_packages(snapshot.host, python_environment_of(program));
   } else if (is_bare) {
-    snapshot.python = active_interpreter(host);
+    snapshot.python = active_python(host);
   }
   read_machine(snapshot, host);
 

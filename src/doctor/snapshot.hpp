@@ -17,6 +17,10 @@ struct Target {
   std::optional<int> pid;
 };
 
+/// What points at a toolkit, the most deliberate first.
+enum class ToolkitSource { cuda_home, cuda_path, nvcc_on_path, library_path, system_link };
+std::string_view name_of(ToolkitSource source);
+
 struct SystemSnapshot {
   Host host;         ///< with the environment and folder of the judged process, if there is one
   Environment shell; ///< cudaenv's own
@@ -34,11 +38,12 @@ struct SystemSnapshot {
   std::vector<ConfiguredFolder> configured;
 
   Entries installed;              ///< registered or found, and present here; the toolkits have their parts
+  Components cudnns;              ///< those among them
   std::optional<Toolkit> toolkit; ///< the one that the environment points at
-  std::string toolkit_source;     ///< what points at it: "CUDA_HOME", "nvcc on PATH"
-  std::optional<Tool> nvcc;       ///< the first on PATH
+  ToolkitSource toolkit_source = ToolkitSource::system_link;
+  std::optional<Tool> nvcc; ///< the first on PATH
 
-  std::optional<Interpreter> python;
+  std::optional<PythonEnvironment> python;
   std::vector<InstalledFramework> frameworks;
   std::vector<SimulatedProcess> processes; ///< never empty; the environment, if it is judged, comes last
 

@@ -36,7 +36,11 @@ std::string_view take_reference(std::string_view& text) {
   text.remove_prefix(1);
   const std::string_view name = take_name(text);
   for (int depth = 1; depth > 0 && !text.empty(); text.remove_prefix(1)) {
-    depth += text.front() == '{' ? 1 : text.front() == '}' ? -1 : 0;
+    if (text.front() == '{') {
+      ++depth;
+    } else if (text.front() == '}') {
+      --depth;
+    }
   }
   return name;
 }
@@ -108,7 +112,8 @@ private:
     take_prefix(line, "export ");
     assignment.variable = take_name(line);
     assignment.keeps_old = line.starts_with("+=");
-    const std::string_view sign = spaced ? " " : assignment.keeps_old ? "+=" : "=";
+    const std::string_view equals = assignment.keeps_old ? "+=" : "=";
+    const std::string_view sign = spaced ? " " : equals;
     if (assignment.variable.empty() || !line.starts_with(sign)) {
       return false;
     }
@@ -133,7 +138,10 @@ std::string StartupLine::cited() const {
 std::vector<StartupLine> read_startup_files(const Host& host) {
   Reader reader{host};
   const auto read_all = [&](const Path& folder, std::string_view patterns) {
-    for (const std::string_view pattern : split_views(folder.empty() ? "" : patterns, ' ')) {
+    if (folder.empty()) {
+      return;
+    }
+    for (const std::string_view pattern : split_views(patterns, ' ')) {
       for (const Path& file : glob_paths(folder, pattern)) {
         reader.read(file);
       }

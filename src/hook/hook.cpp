@@ -23,12 +23,10 @@ Exit run_hook(const Host& host, std::string_view shell, std::string_view occasio
                 ErrorKind::usage};
   }
   Watch watch{host};
+  constexpr std::array k_occasions{"quiet", "start", "change", "checked",
+                                   "prompt"}; // in the order of Occasion
   update_shell(*known, host, std::move(watch), plan_shell_update(host),
-               occasion == "prompt"    ? Occasion::prompt
-               : occasion == "start"   ? Occasion::start
-               : occasion == "quiet"   ? Occasion::quiet
-               : occasion == "checked" ? Occasion::checked
-                                       : Occasion::change);
+               enum_named<Occasion>(k_occasions, occasion).value_or(Occasion::change));
   return Exit::done;
 }
 

@@ -49,10 +49,22 @@ Strings repaired_variables(const Environment& before, const Environment& after) 
   return repaired;
 }
 
+std::string switch_message(const ShellUpdate& update) {
+  const Origin::Kind origin = update.origin.kind;
+  if (!update.activation) {
+    const bool has_provider = origin == Origin::Kind::module || origin == Origin::Kind::conda;
+    return "CUDA is left to " + (has_provider ? describe(update.origin) : "the system");
+  }
+  const std::string selection = describe(update.activation->in_effect());
+  return origin == Origin::Kind::shell ? selection + " in this shell"
+                                       : fmt::format("{} (set by {})", selection, describe(update.origin));
+}
+
 void print_switch_notices(const Host& host, const ShellUpdate& update, Record& record, Occasion occasion) {
   const auto& activation = update.activation;
   const std::string choice =
-      activation ? fmt::format("{} (set by {})", describe(activation->selection), update.origin) : "";
+      activation ? fmt::format("{} (set by {})", describe(activation->in_effect()), describe(update.origin))
+                 : "";
   const bool switched = remember(record, "choice", short_digest(choice));
   const bool replanned =
       remember(record, "plan", short_digest(activation ? text_of(activation->changes) : ""));
@@ -60,16 +72,14 @@ void print_switch_notices(const Host& host, const ShellUpdate& update, Record& r
     return;
   }
   if (occasion == Occasion::use || (switched && occasion != Occasion::start)) {
-    say(!activation ? "CUDA is left to " + (update.origin.starts_with("the ") ? update.origin : "the system")
-        : update.origin == "CUDAENV_VERSION" ? describe(activation->selection) + " in this shell"
-                                             : choice);
+    say(switch_message(update));
   }
   if (activation && (occasion == Occasion::use || switched || replanned)) {
     std::ranges::for_each(switch_warnings(host, *activation), warn);
   } else if (const Strings repaired = repaired_variables(host.environment, update.environment);
              activation && occasion != Occasion::start && !repaired.empty()) {
     say(fmt::format("something changed {}; back to {}", join(repaired, ", "),
-                    describe(activation->selection)));
+                    describe(activation->in_effect())));
   }
 }
 

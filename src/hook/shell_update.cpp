@@ -13,9 +13,14 @@ namespace cudaenv {
 namespace {
 
 ShellUpdate plan_unmet_update(const Host& host, const std::optional<Request>& request, const Error& error) {
-  const std::string cudnn = request && request->cudnn ? "+cudnn" + request->cudnn->shown() : "";
-  const Changes mark{.scalars = {{k_prompt_variable,
-                                  fmt::format("cuda:{}{}?", request ? request->cuda.shown() : "", cudnn)}}};
+  std::string prompt = "cuda:";
+  if (request) {
+    prompt += request->cuda.shown();
+    for (const auto& [kind, spec] : request->components) {
+      prompt += '+' + kind->key + spec.shown();
+    }
+  }
+  const Changes mark{.scalars = {{k_prompt_variable, prompt + '?'}}};
   ShellUpdate update{switch_environment(host.environment, mark, owning_root).environment};
   const auto nvcc = find_program("nvcc", update.environment);
   update.unmet = Error{fmt::format("{}. Meanwhile {}", error.what(),
@@ -34,7 +39,7 @@ ShellUpdate plan_shell_update_for(const Host& host, const Store& store, const Pi
       !(selection ? fits(selection->toolkit, outranked->cuda) : outranked->cuda.kind == Spec::Kind::system)) {
     update.notes.push_back(
         fmt::format("this shell's {} overrides the {} of {}; 'cudaenv use --unset' follows the pin",
-                    pin.request.cuda.shown(), outranked->cuda.shown(), outranked->origin));
+                    pin.request.cuda.shown(), outranked->cuda.shown(), describe(outranked->origin)));
   }
   if (!selection) {
     Switched switched = switch_environment(host.environment, {}, owning_root);

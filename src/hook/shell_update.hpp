@@ -10,7 +10,7 @@ namespace cudaenv {
 struct ShellUpdate {
   Environment environment;
   std::optional<Activation> activation;
-  std::string origin;
+  Origin origin;
   std::optional<Error> unmet; ///< why the request in force cannot be met
   std::string problem;        ///< a bad verdict and its cause
   bool problem_is_fresh = false;

@@ -20,13 +20,14 @@ const Strings& shell_names() {
 }
 
 std::optional<Shell> parse_shell(std::string_view name) {
-  const auto found = std::ranges::find(shell_names(), name == "csh" ? "tcsh" : name);
-  return found != shell_names().end() ? std::optional{static_cast<Shell>(found - shell_names().begin())}
-                                      : std::nullopt;
+  return enum_named<Shell>(shell_names(), name == "csh" ? "tcsh" : name);
 }
 
 Syntax syntax_of(Shell shell) {
-  return shell == Shell::fish ? Syntax::fish : shell == Shell::tcsh ? Syntax::csh : Syntax::sh;
+  if (shell == Shell::fish) {
+    return Syntax::fish;
+  }
+  return shell == Shell::tcsh ? Syntax::csh : Syntax::sh;
 }
 
 std::optional<Shell> detect_shell(const Host& host) {

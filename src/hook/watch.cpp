@@ -20,7 +20,7 @@ Watch::Watch(const Host& host) {
     const Store store = Store::of(host);
     std::ranges::copy(store.stamps(), std::back_inserter(m_paths));
     m_pin = store.root.empty() ? "" : store.root.native() + "/version";
-  } catch (const Error&) { // a root that may not be used; settling says so
+  } catch (const Error&) { // a root that may not be used; the switch says so
     m_paths.clear();
   }
   add_place(host);
@@ -72,7 +72,7 @@ void Watch::add(const Activation& activation) {
   // The runtime's real name has its build number, so an upgrade in place is noticed too.
   const std::string runtime = libraries + "/libcudart.so." + activation.selection.toolkit.build.text();
   add(exists(runtime) ? runtime : libraries);
-  if (const auto& python = activation.python) {
+  if (const auto& python = activation.fit.python) {
     const Path packages = python->site_packages.empty() ? python->prefix / "lib" : python->site_packages;
     add(packages);
     add(packages / "nvidia");

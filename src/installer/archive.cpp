@@ -123,7 +123,8 @@ Error ArchiveReader::damage() const {
   }
   const char* reason = archive_error_string(m_archive.get());
   return Error{fmt::format("cannot unpack {}: {}", m_name, reason != nullptr ? reason : "it is damaged"),
-               Hint{"it must be a whole CUDA runfile, or cuDNN as .tgz, .tar.xz, .deb, .rpm or .whl"}};
+               Hint{"it must be a whole CUDA runfile, or a component such as cuDNN as .tgz, .tar.xz, .deb, "
+                    ".rpm or .whl"}};
 }
 
 Path ArchiveReader::checked_path(const char* name) const {

@@ -1,6 +1,8 @@
 #include "installer/conda.hpp"
 
 #include "catalog/cudnns.hpp"
+#include "catalog/getting.hpp"
+#include "catalog/kinds.hpp"
 #include "catalog/toolkits.hpp"
 #include "installer/plan/names.hpp"
 #include "installer/plan/releases.hpp"
@@ -73,16 +75,39 @@ std::string cudnn_ceiling(const Version& wanted, const Version& cuda,
   return "";
 }
 
-/// Moves cuDNN's own files out of an environment, which also holds the toolkit that its package depends on.
-void move_cudnn(const Path& prefix, const Path& tree) {
-  for (const char* folder : {"lib", "include"}) {
-    make_folders(tree / folder);
-    for (const std::string& name : list_names(prefix / folder)) {
-      if (const Path place = place_in_cudnn(name); !place.empty() && place.parent_path() == folder) {
-        std::filesystem::rename(prefix / place, tree / place);
-      }
+/// Moves a component's own files out of an environment, which also holds what its packages depend on.
+void move_component(const ComponentKind* kind, const Path& prefix, const Path& tree) {
+  Paths places = glob_paths(prefix, "lib/cmake/" + kind->key);
+  for (const std::string& name : list_names(prefix / "lib")) {
+    if (kind->owns_library(name)) {
+      places.push_back(prefix / "lib" / name);
     }
   }
+  for (const std::string& name : list_names(prefix / "include")) {
+    if (kind->owns_header(name)) {
+      places.push_back(prefix / "include" / name);
+    }
+  }
+  for (const Path& place : places) {
+    const Path destination = tree / place.lexically_relative(prefix);
+    make_folders(destination.parent_path());
+    std::filesystem::rename(place, destination);
+  }
+}
+
+/// conda describes a package in full only among those to fetch, and mamba among those to link too.
+Artifact artifact_of(const Json& linked, const Json& to_fetch) {
+  const std::string name = linked["name"].text();
+  const auto& fetched = to_fetch.items();
+  const auto download =
+      std::ranges::find(fetched, name, [](const Json& package) { return package["name"].text(); });
+  const Json& record = download != fetched.end() ? *download : linked;
+  return {.package = name,
+          .version = Version::parse_prefix(linked["version"].text()).value_or(Version{}),
+          .name = record["fn"].text(),
+          .sha256 = record["sha256"].text(),
+          .size = static_cast<std::uint64_t>(record["size"].integer()),
+          .cached = download == fetched.end()};
 }
 
 } // namespace
@@ -94,17 +119,26 @@ CondaSource::CondaSource(const Host& host)
   m_environment.set("CONDA_REGISTER_ENVS", "false");
 }
 
-Job CondaSource::toolkit_job(const Version& wanted, Profile profile) {
+Version CondaSource::Solution::version_of(std::string_view package) const {
+  const auto found = std::ranges::find(packages, package, &Artifact::package);
+  return found != packages.end() ? found->version : Version{};
+}
+
+bool CondaSource::carries(const ComponentKind* kind) const {
+  return is_on_conda_forge(kind);
+}
+
+PlannedItem CondaSource::plan_toolkit(const Version& wanted, Profile profile) {
   const bool is_split = wanted.empty() || wanted.major() >= k_first_split;
   Version cuda = wanted.series();
   if (is_split && cuda.size() < 2) {
-    cuda = solve({pinned("cuda-version", wanted), "cuda-nvcc-impl"}, wanted).versions["cuda-version"];
+    cuda = solve({pinned("cuda-version", wanted), "cuda-nvcc-impl"}, wanted).version_of("cuda-version");
   }
   const Strings packages =
       is_split ? split_packages(cuda, profile)
                : Strings{pinned("cudatoolkit", release_meant(wanted).first(wanted.major() < 11 ? 2 : 3))};
-  Solution solution = solve(packages, cuda);
-  const Version build = solution.versions[is_split ? "cuda-cudart" : "cudatoolkit"];
+  const Solution solution = solve(packages, cuda);
+  const Version build = solution.version_of(is_split ? "cuda-cudart" : "cudatoolkit");
   auto releases = releases_with_build("cudart", build);
   if (releases.empty()) {
     releases = {is_split ? cuda : build};
@@ -124,46 +158,68 @@ Job CondaSource::toolkit_job(const Version& wanted, Profile profile) {
                      release.series().text()));
   }
   return {.version = release,
-          .name = release.text() + "-conda",
+          .source = SourceId::conda,
+          .profile = is_split ? profile : Profile::full,
+          .artifacts = count_once(solution.packages),
+          .folder_name = release.text() + "-conda",
           .title = fmt::format("CUDA {} from conda-forge", release.text()),
-          .receipt = {"conda", is_split ? profile : Profile::full},
-          .other_download = count_downloads(solution),
-          .complete = [source = *this, packages, cuda](StagingFolder& stage) {
-            std::filesystem::remove(stage.tree()); // conda wants to make it
-            source.create(stage.tree(), packages, cuda);
-            make_relocatable(stage.tree(), stage.tree());
-          }};
+          .toolkit = cuda,
+          .requirements = packages};
 }
 
-Job CondaSource::cudnn_job(const Version& wanted, const Version& cuda,
-                           const std::vector<Version>& capabilities) {
-  std::string package = pinned("cudnn", wanted);
-  if (const std::string ceiling = cudnn_ceiling(wanted, cuda, capabilities); !ceiling.empty()) {
-    package = wanted.empty() ? "cudnn " + ceiling : fmt::format("cudnn {}.*,{}", wanted.text(), ceiling);
+PlannedItem CondaSource::plan_component(const Wanted& wanted, const Version& cuda,
+                                        const std::vector<Version>& capabilities) {
+  const ComponentKind* kind = wanted.kind;
+  const std::string& name = kind->packaging.conda_package;
+  const Version& prefix = wanted.prefix;
+  std::string requirement = pinned(name, prefix);
+  if (const std::string ceiling = kind == cudnn_kind() ? cudnn_ceiling(prefix, cuda, capabilities) : "";
+      !ceiling.empty()) {
+    requirement =
+        prefix.empty() ? name + ' ' + ceiling : fmt::format("{} {}.*,{}", name, prefix.text(), ceiling);
   }
-  const Strings packages{cuda_pin(cuda), package};
-  Solution solution = solve(packages, cuda);
-  const Version release = solution.versions["cudnn"].first(3);
+  Strings requirements{cuda_pin(cuda), requirement};
+  Solution solution = solve(requirements, cuda);
+  const Version release = solution.version_of(name);
+  for (const std::string& extra : kind->packaging.conda_extras) {
+    Strings more = requirements;
+    more.insert(more.end(), {pinned(name, release), pinned(extra, release)});
+    if (Solution fuller = try_to_solve(more, cuda); !fuller.packages.empty()) {
+      requirements = more;
+      solution = std::move(fuller);
+    }
+  }
   const Version build = build_serving(cuda);
-  return {.product = Product::cudnn,
-          .version = release,
-          .name = cudnn_folder_name(release, build),
-          .title = fmt::format("cuDNN {} for CUDA {} from conda-forge", release.text(), build.text()),
-          .receipt = {"conda"},
-          .other_download = count_downloads(solution),
-          .complete = [source = *this, packages, cuda, build](StagingFolder& stage) {
-            const Path prefix = stage.scratch() / "environment";
-            source.create(prefix, packages, cuda);
-            move_cudnn(prefix, stage.tree());
-            finish_cudnn(stage.tree(), build);
-          }};
+  return {.kind = kind,
+          .version = release.first(3),
+          .built_for = build,
+          .source = SourceId::conda,
+          .artifacts = count_once(solution.packages),
+          .folder_name = component_folder_name(kind, release, build),
+          .title = fmt::format("{} {} for CUDA {} from conda-forge", kind->title, release.first(3).text(),
+                               build.text()),
+          .toolkit = cuda,
+          .requirements = requirements};
 }
 
-Process CondaSource::creation(const Path& prefix, const Strings& packages, const Version& cuda) const {
+void CondaSource::complete(const PlannedItem& item, StagingFolder& stage) const {
+  if (item.kind == nullptr) {
+    std::filesystem::remove(stage.tree()); // conda wants to make it
+    create(stage.tree(), item.requirements, item.toolkit);
+    make_relocatable(stage.tree(), stage.tree());
+    return;
+  }
+  const Path prefix = stage.scratch() / "environment";
+  create(prefix, item.requirements, item.toolkit);
+  move_component(item.kind, prefix, stage.tree());
+  finish_component(stage.tree(), item, {.cuda = item.built_for});
+}
+
+Process CondaSource::creation(const Path& prefix, const Strings& requirements, const Version& cuda) const {
   Process process{
       {m_program, "create", "--yes", "--prefix", prefix, "--override-channels", "--channel", "conda-forge"},
       m_environment};
-  std::ranges::copy(packages, std::back_inserter(process.arguments));
+  append_all(process.arguments, requirements);
   // Some packages demand a driver, which a login node or an image being built does not have.
   if (!m_environment.find("CONDA_OVERRIDE_CUDA") && !cuda.empty()) {
     process.environment.set("CONDA_OVERRIDE_CUDA", cuda.text());
@@ -171,13 +227,13 @@ Process CondaSource::creation(const Path& prefix, const Strings& packages, const
   return process;
 }
 
-CondaSource::Solution CondaSource::solve(const Strings& packages, const Version& cuda) const {
+CondaSource::Solution CondaSource::try_to_solve(const Strings& requirements, const Version& cuda) const {
   const Path never_made =
       std::filesystem::temp_directory_path() / fmt::format("cudaenv-dry-run.{}", ::getpid());
-  Process process = creation(never_made, packages, cuda);
+  Process process = creation(never_made, requirements, cuda);
   process.arguments.insert(process.arguments.end(), {"--dry-run", "--json"});
   // It can take minutes, or wait for another conda, and says nothing meanwhile.
-  say(fmt::format("asking {} for {}", m_program.filename().string(), join(packages, " ")));
+  say(fmt::format("asking {} for {}", m_program.filename().string(), join(requirements, " ")));
   const Outcome outcome = run(process);
   const Json answer = Json::parse(outcome.output).value_or(Json{});
   if (outcome.status != 0 || answer["actions"]["LINK"].items().empty()) {
@@ -185,32 +241,35 @@ CondaSource::Solution CondaSource::solve(const Strings& packages, const Version&
     for (const Json& problem : answer["solver_problems"].items()) {
       reasons.push_back(problem.text());
     }
-    show_excerpt(join(reasons, "\n"));
-    throw Error{
-        fmt::format("{} cannot get {} from conda-forge", m_program.filename().string(), join(packages, " ")),
-        Hint{"try another version or --profile minimal, or leave out --from conda"}};
+    return {.complaint = join(reasons, "\n")};
   }
   Solution solution;
   for (const Json& package : answer["actions"]["LINK"].items()) {
-    solution.versions[package["name"].text()] =
-        Version::parse_prefix(package["version"].text()).value_or(Version{});
-  }
-  for (const Json& package : answer["actions"]["FETCH"].items()) {
-    solution.downloads[package["name"].text()] = static_cast<std::uint64_t>(package["size"].integer());
+    solution.packages.push_back(artifact_of(package, answer["actions"]["FETCH"]));
   }
   return solution;
 }
 
-std::uint64_t CondaSource::count_downloads(const Solution& solution) {
-  std::uint64_t bytes = 0;
-  for (const auto& [package, size] : solution.downloads) {
-    bytes += m_counted.insert(package).second ? size : 0;
+CondaSource::Solution CondaSource::solve(const Strings& requirements, const Version& cuda) const {
+  Solution solution = try_to_solve(requirements, cuda);
+  if (solution.packages.empty()) {
+    show_excerpt(solution.complaint);
+    throw Error{fmt::format("{} cannot get {} from conda-forge", m_program.filename().string(),
+                            join(requirements, " ")),
+                Hint{"try another version or --profile minimal, or leave out --from conda"}};
   }
-  return bytes;
+  return solution;
 }
 
-void CondaSource::create(const Path& prefix, const Strings& packages, const Version& cuda) const {
-  Process process = creation(prefix, packages, cuda);
+std::vector<Artifact> CondaSource::count_once(std::vector<Artifact> packages) {
+  for (Artifact& package : packages) {
+    package.cached = package.cached || !m_counted.insert(package.package).second;
+  }
+  return packages;
+}
+
+void CondaSource::create(const Path& prefix, const Strings& requirements, const Version& cuda) const {
+  Process process = creation(prefix, requirements, cuda);
   const bool watched = is_terminal(Stream::messages); // then it draws its own progress bars
   process.capture_output = process.capture_errors = !watched;
   const Outcome outcome = run(process);

@@ -1,6 +1,7 @@
 #pragma once
 
-#include "installer/job.hpp"
+#include "host/host.hpp"
+#include "installer/source.hpp"
 #include "util/process.hpp"
 
 #include <set>
@@ -9,29 +10,41 @@ namespace cudaenv {
 
 /// conda-forge, through the user's own micromamba, mamba or conda, with the user's settings and package
 /// cache.
-class CondaSource {
+class CondaSource : public ReleaseSource {
 public:
   /// Throws if there is none of the three.
   explicit CondaSource(const Host& host);
 
-  /// These ask the solver, so that the job's version and size are known before anything is downloaded.
-  Job toolkit_job(const Version& wanted, Profile profile);
-  Job cudnn_job(const Version& wanted, const Version& cuda, const std::vector<Version>& capabilities);
+  void complete(const PlannedItem& item, StagingFolder& stage) const override;
 
 private:
+  /// The packages that the solver chose, or why it found none.
   struct Solution {
-    std::map<std::string, Version> versions;
-    std::map<std::string, std::uint64_t> downloads;
+    std::vector<Artifact> packages;
+    std::string complaint;
+
+    /// Empty if the package is not among them.
+    Version version_of(std::string_view package) const;
   };
 
-  Solution solve(const Strings& packages, const Version& cuda) const;
-  std::uint64_t count_downloads(const Solution& solution);
-  void create(const Path& prefix, const Strings& packages, const Version& cuda) const;
-  Process creation(const Path& prefix, const Strings& packages, const Version& cuda) const;
+  std::string title() const override { return "conda-forge"; }
+  bool carries(const ComponentKind* kind) const override;
+  /// These ask the solver, so that the version and the size are known before anything is downloaded.
+  PlannedItem plan_toolkit(const Version& wanted, Profile profile) override;
+  PlannedItem plan_component(const Wanted& wanted, const Version& cuda,
+                             const std::vector<Version>& capabilities) override;
+
+  Solution try_to_solve(const Strings& requirements, const Version& cuda) const;
+  /// Throws if there is no solution.
+  Solution solve(const Strings& requirements, const Version& cuda) const;
+  /// Marks as cached the packages that an earlier item downloads.
+  std::vector<Artifact> count_once(std::vector<Artifact> packages);
+  void create(const Path& prefix, const Strings& requirements, const Version& cuda) const;
+  Process creation(const Path& prefix, const Strings& requirements, const Version& cuda) const;
 
   Environment m_environment;
   Path m_program;
-  std::set<std::string> m_counted; ///< packages that an earlier job downloads
+  std::set<std::string> m_counted;
 };
 
 } // namespace cudaenv

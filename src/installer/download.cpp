@@ -81,13 +81,13 @@ private:
 /// What the server sent is not the file, so none of it is worth keeping.
 class WrongContent : public Error {
 public:
-  WrongContent(const Download& wanted, std::string_view fault)
+  WrongContent(const Artifact& wanted, std::string_view fault)
       : Error{fmt::format("{} has the wrong {}", shown_url(wanted.url), fault),
               Hint{"nothing was installed; if this is a mirror or a caching proxy, its copy is damaged"}} {}
 };
 
 /// One try at the rest of the file.
-void receive_rest(const Download& wanted, PartialFile& file, Meter& meter) {
+void receive_rest(const Artifact& wanted, PartialFile& file, Meter& meter) {
   const std::uint64_t limit = wanted.size_is_exact ? wanted.size : k_largest_download;
   const bool length_announced = transfer(wanted.url, file.size(), [&](std::string_view bytes) {
     if (file.size() == 0 && looks_like_web_page(bytes)) {
@@ -114,7 +114,7 @@ void receive_rest(const Download& wanted, PartialFile& file, Meter& meter) {
 
 } // namespace
 
-void download(const Download& wanted, const Path& file, Meter& meter) {
+void download(const Artifact& wanted, const Path& file, Meter& meter) {
   PartialFile partial{file, meter};
   if (partial.sha256() == wanted.sha256) {
     return;

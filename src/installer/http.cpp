@@ -114,9 +114,9 @@ public:
     curl_easy_getinfo(m_handle, CURLINFO_RESPONSE_CODE, &status);
     if (code != CURLE_OK || status >= 300) {
       const Kind kind = kind_of(code, status);
-      const std::string reason = status >= 400 || code == CURLE_OK ? fmt::format("HTTP status {}", status)
-                                 : m_reason.front() != '\0'        ? m_reason.data()
-                                                                   : curl_easy_strerror(code);
+      const std::string curls_words = m_reason.front() != '\0' ? m_reason.data() : curl_easy_strerror(code);
+      const std::string reason =
+          status >= 400 || code == CURLE_OK ? fmt::format("HTTP status {}", status) : curls_words;
       throw TransferError{fmt::format("cannot download {}: {}", shown_url(m_url), reason),
                           hint_for(code, kind), kind};
     }

@@ -1,14 +1,14 @@
-// cudaenv-install ORDER [FILE...]: gets toolkits and cuDNNs into the root's folders. It talks to the user on
-// stderr, and answers cudaenv with JSON on stdout. It is a program of its own because its libraries are slow
-// to load.
+// cudaenv-install ORDER [FILE...]: gets toolkits and components into the root's folders. It talks to the user
+// on stderr, and answers cudaenv with JSON on stdout. It is a program of its own because its libraries are
+// slow to load.
 
-#include "catalog/toolkits.hpp"
+#include "catalog/getting.hpp"
+#include "catalog/kinds.hpp"
 #include "installer/conda.hpp"
-#include "installer/cudnn_package.hpp"
 #include "installer/http.hpp"
+#include "installer/install.hpp"
+#include "installer/local_files.hpp"
 #include "installer/nvidia.hpp"
-#include "installer/plan/names.hpp"
-#include "installer/runfile.hpp"
 #include "installer/stop.hpp"
 #include "registry/store.hpp"
 #include "util/terminal.hpp"
@@ -20,83 +20,65 @@
 namespace cudaenv {
 namespace {
 
-Job file_job(const InstallOrder& order, const Host& host) {
-  for (const Path& file : order.files) {
-    const std::string head = read_head(file, 4 * k_kib);
-    if (looks_like_runfile(head) && order.files.size() == 1) {
-      return runfile_job(file, host);
-    }
-    if (head.starts_with("#!")) {
-      throw looks_like_runfile(head)
-          ? Error{fmt::format("{} is a runfile, and cannot be installed with other files", file.string()),
-                  Hint{"install it by itself"}, ErrorKind::usage}
-          : Error{fmt::format("{} is a script, but not the runfile of a CUDA toolkit", file.string()),
-                  Hint{"cudaenv runs no other script, and never installs a driver"}};
-    }
-  }
-  return cudnn_files_job(order.files, order.present_cuda);
+Json::Object listed(const ComponentKind* kind, const Release& release) {
+  const char* without_manifest = kind == nullptr ? "runfile" : "archive";
+  return {{"kind", key_of(kind)},
+          {"version", release.version.text()},
+          {"source", release.url.empty() ? "redist" : without_manifest}};
 }
 
-void warn_if_unrunnable(const Job& job, const Version& cuda, const InstallOrder& order) {
-  Driver driver{.version = order.driver};
-  for (const Version& capability : order.capabilities) {
-    driver.gpus.push_back({.capability = capability});
+void list_components(const NvidiaSource& source, const Wanted& wanted, const Version& cuda,
+                     const InstallOrder& order, Json::Array& releases) {
+  const ComponentKind* kind = wanted.kind;
+  if (!has_manifests(kind)) {
+    say(fmt::format("NVIDIA's redistributables do not list {}; to get it, {}", kind->title,
+                    how_to_get(kind, *Spec::parse("latest"), cuda)));
+    return;
   }
-  if (job.product == Product::cudnn) {
-    if (drops_a_gpu(job.version, cuda, order.capabilities)) {
-      warn(fmt::format("cuDNN {} has dropped this GPU, and will not run on it", job.version.text()));
+  for (const Release& release : source.components(wanted, cuda)) {
+    // cuDNN's tables spare us its many manifests.
+    if (kind == cudnn_kind() || source.has_build(kind, release, cuda)) {
+      Json::Object members = listed(kind, release);
+      members.emplace_back("drops_gpu",
+                           kind == cudnn_kind() && drops_a_gpu(release.version, cuda, order.capabilities));
+      releases.emplace_back(std::move(members));
     }
-  } else if (const std::string status = run_status(cuda, driver);
-             !status.starts_with("runs") && status != "unknown") {
-    warn(fmt::format("CUDA {} can build here, but not run ({}); 'cudaenv match' names one that can",
-                     cuda.text(), status));
   }
 }
 
-template <typename Source>
-std::vector<Job> jobs_from(Source source, const InstallOrder& order) {
-  std::vector<Job> jobs;
-  Version cuda = order.present_cuda;
-  if (order.cuda) {
-    jobs.push_back(source.toolkit_job(*order.cuda, order.profile));
-    cuda = jobs.back().version;
-  }
-  if (order.cudnn) {
-    jobs.push_back(source.cudnn_job(*order.cudnn, cuda, order.capabilities));
-  }
-  for (const Job& job : jobs) {
-    warn_if_unrunnable(job, cuda, order);
-  }
-  return jobs;
-}
-
+/// The order's first item says which toolkits to list.
 Json list(const InstallOrder& order, const Host& host) {
   const NvidiaSource source{host};
-  const Releases toolkits = source.toolkits(order.cuda.value_or(Version{}));
-  const Version cuda = order.cuda && !toolkits.empty() ? toolkits.front().version : order.present_cuda;
-  const Releases cudnns = cuda.empty() ? Releases{} : source.cudnns(order.cudnn.value_or(Version{}), cuda);
-  Json::Array cudnn_list;
-  for (const Release& release : cudnns) {
-    cudnn_list.emplace_back(
-        Json::Object{{"version", release.version.text()},
-                     {"source", release.url.empty() ? "redist" : "archive"},
-                     {"drops_gpu", drops_a_gpu(release.version, cuda, order.capabilities)}});
-  }
-  Json::Array toolkit_list;
+  const Releases toolkits = source.toolkits(order.wanted.front().prefix);
+  const bool takes_newest = order.for_newest_toolkit && !toolkits.empty();
+  const Version cuda = takes_newest ? toolkits.front().version : order.present_cuda;
+  Json::Array releases;
   for (const Release& release : toolkits) {
-    toolkit_list.emplace_back(Json::Object{{"version", release.version.text()},
-                                           {"source", release.url.empty() ? "redist" : "runfile"}});
+    releases.emplace_back(listed(nullptr, release));
   }
-  return Json::Object{{"toolkits", toolkit_list}, {"cudnn", cudnn_list}, {"cudnn_for", cuda.text()}};
+  for (const Wanted& wanted : order.wanted) {
+    if (wanted.kind != nullptr && !cuda.empty()) {
+      list_components(source, wanted, cuda, order, releases);
+    }
+  }
+  return Json::Object{{"releases", releases}, {"components_for", cuda.text()}};
+}
+
+std::unique_ptr<Source> source_for(const InstallOrder& order, const Host& host) {
+  if (!order.files.empty()) {
+    return std::make_unique<FileSource>(host);
+  }
+  if (order.source == SourceId::conda) {
+    return std::make_unique<CondaSource>(host);
+  }
+  return std::make_unique<NvidiaSource>(host);
 }
 
 Json install(const InstallOrder& order, const Host& host) {
   const Path root = Store::of(host).writable_root();
-  const std::vector<Job> jobs = !order.files.empty() ? std::vector{file_job(order, host)}
-                                : order.from_conda   ? jobs_from(CondaSource{host}, order)
-                                                     : jobs_from(NvidiaSource{host}, order);
+  const std::unique_ptr<Source> source = source_for(order, host);
   Json::Array folders;
-  for (const Path& folder : install_jobs(jobs, root, host, order.agreed)) {
+  for (const Path& folder : install_plan(source->plan(order), *source, root, host, order.agreed)) {
     folders.emplace_back(folder.lexically_relative(root));
   }
   return folders;

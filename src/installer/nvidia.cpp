@@ -1,6 +1,8 @@
 #include "installer/nvidia.hpp"
 
-#include "installer/cudnn_package.hpp"
+#include "catalog/getting.hpp"
+#include "catalog/kinds.hpp"
+#include "installer/component_package.hpp"
 #include "installer/http.hpp"
 #include "installer/plan/names.hpp"
 #include "installer/runfile.hpp"
@@ -34,26 +36,28 @@ Strings platforms_of(const Host& host) {
                                                        : Strings{"linux-sbsa"};
 }
 
-void unpack_component(const Download& download, const Path& file, StagingFolder& stage, Meter& meter) {
-  ArchiveReader reader{file, shown_url(download.url)};
+void unpack_toolkit_part(const Artifact& artifact, const Path& file, StagingFolder& stage, Meter& meter) {
+  ArchiveReader reader{file, shown_url(artifact.url)};
   while (auto member = reader.next()) {
     if (member->kind == Member::Kind::hard_link) {
-      member->target = place_in_toolkit(member->target, download.label);
+      member->target = place_in_toolkit(member->target, artifact.package);
     }
-    if (const Path place = place_in_toolkit(member->path, download.label); !place.empty()) {
+    if (const Path place = place_in_toolkit(member->path, artifact.package); !place.empty()) {
       stage.add(place, *member, reader, meter);
     }
   }
 }
 
-/// The job of the first release that has one. A mirror, or the tables without an index, may promise too much.
-std::optional<Job> first_job(const Releases& releases,
-                             const std::function<std::optional<Job>(const Release&)>& job_of) {
+/// The item of the first release that has one. A mirror, or the tables without an index, may promise too
+/// much.
+std::optional<PlannedItem>
+first_item(const Releases& releases,
+           const std::function<std::optional<PlannedItem>(const Release&)>& item_of) {
   std::optional<TransferError> first_miss;
   for (const Release& release : releases) {
     try {
-      if (auto job = job_of(release)) {
-        return job;
+      if (auto item = item_of(release)) {
+        return item;
       }
     } catch (const TransferError& error) {
       if (error.reason() != TransferError::Kind::missing) {
@@ -75,61 +79,96 @@ NvidiaSource::NvidiaSource(Host host)
 
 Releases NvidiaSource::toolkits(const Version& wanted) const {
   const bool before_manifests = !wanted.empty() && wanted < Version{11, 4}.first(wanted.size());
-  return toolkit_releases(wanted, before_manifests ? Index{} : index(Product::cuda, wanted), m_platforms);
+  return toolkit_releases(wanted, before_manifests ? Index{} : index(nullptr, wanted), m_platforms);
 }
 
-Releases NvidiaSource::cudnns(const Version& wanted, const Version& cuda) const {
-  const bool before_manifests = !wanted.empty() && wanted < Version{8, 5}.first(wanted.size());
-  return cudnn_releases(wanted, cuda, before_manifests ? Index{} : index(Product::cudnn, wanted),
-                        m_platforms);
+Releases NvidiaSource::components(const Wanted& wanted, const Version& cuda) const {
+  const Version& prefix = wanted.prefix;
+  if (wanted.kind != cudnn_kind()) {
+    return listed_releases(prefix, index(wanted.kind, prefix));
+  }
+  const bool before_manifests = !prefix.empty() && prefix < Version{8, 5}.first(prefix.size());
+  return cudnn_releases(prefix, cuda, before_manifests ? Index{} : index(wanted.kind, prefix), m_platforms);
 }
 
-Job NvidiaSource::toolkit_job(const Version& wanted, Profile profile) const {
-  auto job = first_job(toolkits(wanted), [&](const Release& release) {
-    return release.url.empty() ? redist_job(release.version, profile) : table_runfile_job(release);
+bool NvidiaSource::has_build(const ComponentKind* kind, const Release& release, const Version& cuda) const {
+  return component_archive(manifest(kind, release.version), kind, m_platforms, cuda).has_value();
+}
+
+bool NvidiaSource::carries(const ComponentKind* kind) const {
+  return has_manifests(kind);
+}
+
+PlannedItem NvidiaSource::plan_toolkit(const Version& wanted, Profile profile) {
+  auto item = first_item(toolkits(wanted), [&](const Release& release) {
+    return release.url.empty() ? redist_item(release.version, profile) : runfile_item(release);
   });
-  if (!job) {
+  if (!item) {
     throw Error{
         fmt::format("there is no download of CUDA {} for {}", wanted.text(), m_platforms.front()),
         Hint{"see 'cudaenv install --list', try --from conda, or install a runfile: cudaenv install FILE"}};
   }
-  return std::move(*job);
+  return std::move(*item);
 }
 
-Job NvidiaSource::cudnn_job(const Version& wanted, const Version& cuda,
-                            const std::vector<Version>& capabilities) const {
-  Releases releases = cudnns(wanted, cuda);
+PlannedItem NvidiaSource::plan_component(const Wanted& wanted, const Version& cuda,
+                                         const std::vector<Version>& capabilities) {
+  const ComponentKind* kind = wanted.kind;
+  Releases releases = components(wanted, cuda);
   const auto dropped = [&](const Release& release) {
-    return drops_a_gpu(release.version, cuda, capabilities);
+    return kind == cudnn_kind() && drops_a_gpu(release.version, cuda, capabilities);
   };
   if (!std::ranges::all_of(releases, dropped) && std::erase_if(releases, dropped) > 0) {
     say("passing over the cuDNN releases that have dropped this GPU");
   }
-  auto job = first_job(releases, [&](const Release& release) { return cudnn_release_job(release, cuda); });
-  if (!job) {
-    throw Error{fmt::format("there is no download of cuDNN{}{} for CUDA {} on {}", wanted.empty() ? "" : " ",
-                            wanted.text(), cuda.series().text(), m_platforms.front()),
-                Hint{fmt::format("see 'cudaenv install --list {}', try --from conda, or install an archive: "
-                                 "cudaenv install FILE",
-                                 cuda.series().text())}};
+  auto item =
+      first_item(releases, [&](const Release& release) { return component_item(kind, release, cuda); });
+  if (!item) {
+    throw Error{
+        fmt::format("there is no download of {}{}{} for CUDA {} on {}", kind->title,
+                    wanted.prefix.empty() ? "" : " ", wanted.prefix.text(), cuda.series().text(),
+                    m_platforms.front()),
+        Hint{fmt::format("see 'cudaenv install --list {}{}', try --from conda, or install an archive: "
+                         "cudaenv install FILE",
+                         cuda.series().text(), kind == cudnn_kind() ? "" : " --with " + kind->key)}};
   }
-  return std::move(*job);
+  return std::move(*item);
 }
 
-std::string NvidiaSource::folder_url(Product product) const {
+void NvidiaSource::unpack(const PlannedItem& item, const Artifact& artifact, const Path& file,
+                          StagingFolder& stage, Meter& meter) const {
+  if (item.source == SourceId::runfile) {
+    run_runfile(file, item.version, m_host, stage);
+  } else if (item.kind == nullptr) {
+    unpack_toolkit_part(artifact, file, stage, meter);
+  } else {
+    unpack_package(file, shown_url(artifact.url), item, stage, meter);
+  }
+}
+
+void NvidiaSource::complete(const PlannedItem& item, StagingFolder& stage) const {
+  stage.make_links();
+  if (item.kind != nullptr) {
+    finish_component(stage.tree(), item, {.cuda = item.built_for});
+  } else if (item.source != SourceId::runfile) {
+    finish_redist(stage.tree(), item);
+  }
+}
+
+std::string NvidiaSource::folder_url(const ComponentKind* kind) const {
   return fmt::format("{}/compute/{}/redist/",
-                     m_mirror.empty() ? "https://developer.download.nvidia.com" : m_mirror, name_of(product));
+                     m_mirror.empty() ? "https://developer.download.nvidia.com" : m_mirror, key_of(kind));
 }
 
-std::string NvidiaSource::manifest_url(Product product, const Version& release) const {
-  return fmt::format("{}redistrib_{}.json", folder_url(product), release.text());
+std::string NvidiaSource::manifest_url(const ComponentKind* kind, const Version& release) const {
+  return fmt::format("{}redistrib_{}.json", folder_url(kind), release.text());
 }
 
-Index NvidiaSource::index(Product product, const Version& wanted) const {
+Index NvidiaSource::index(const ComponentKind* kind, const Version& wanted) const {
   if (wanted.size() >= 3) {
     return std::nullopt;
   }
-  const std::string url = folder_url(product);
+  const std::string url = folder_url(kind);
   std::string trouble = shown_url(url) + " lists no releases";
   try {
     const auto folder = local_path(url);
@@ -141,84 +180,85 @@ Index NvidiaSource::index(Product product, const Version& wanted) const {
   } catch (const Error& error) {
     trouble = error.what();
   }
-  say(trouble + "; going by the releases that this cudaenv knows");
+  const bool has_table = kind == nullptr || kind == cudnn_kind();
+  say(trouble + (has_table ? "; going by the releases that this cudaenv knows"
+                           : "; a version of three numbers needs no index"));
   return std::nullopt;
 }
 
-Manifest NvidiaSource::manifest(Product product, const Version& release) const {
-  const std::string url = manifest_url(product, release);
+Manifest NvidiaSource::manifest(const ComponentKind* kind, const Version& release) const {
+  const std::string url = manifest_url(kind, release);
   return parse_manifest(fetch_text(url, k_manifest_limit), shown_url(url));
 }
 
-Download NvidiaSource::listed_download(Product product, const ListedArchive& archive) const {
-  return {archive.component, folder_url(product) + archive.path, archive.sha256, archive.size};
+Artifact NvidiaSource::listed_artifact(const ComponentKind* kind, const ListedArchive& archive) const {
+  return {.package = archive.component,
+          .version = archive.version,
+          .name = Path{archive.path}.filename(),
+          .sha256 = archive.sha256,
+          .size = archive.size,
+          .url = folder_url(kind) + archive.path};
 }
 
-Download NvidiaSource::table_download(std::string label, const Release& release) const {
+Artifact NvidiaSource::table_artifact(std::string package, const Release& release) const {
   const std::string url =
       m_mirror.empty() ? release.url : m_mirror + release.url.substr(release.url.find("/compute/"));
-  return {std::move(label), url, release.sha256, fetch_size(url), false};
+  return {.package = std::move(package),
+          .version = release.version,
+          .name = Path{url}.filename(),
+          .sha256 = release.sha256,
+          .size = fetch_size(url),
+          .size_is_exact = false,
+          .url = url};
 }
 
-Job NvidiaSource::redist_job(const Version& release, Profile profile) const {
-  const Manifest archives = toolkit_archives(manifest(Product::cuda, release), m_platforms, profile);
+PlannedItem NvidiaSource::redist_item(const Version& release, Profile profile) const {
+  const Manifest archives = toolkit_archives(manifest(nullptr, release), m_platforms, profile);
   if (archives.empty()) {
-    throw Error{fmt::format("{} holds no toolkit for {}", shown_url(manifest_url(Product::cuda, release)),
+    throw Error{fmt::format("{} holds no toolkit for {}", shown_url(manifest_url(nullptr, release)),
                             m_platforms.front()),
                 Hint{"name another release of 'cudaenv install --list', or try --from conda"}};
   }
-  Job job{.version = release,
-          .name = release.text(),
-          .title = fmt::format("CUDA {} ({} profile, {} archives)", release.text(), name_of(profile),
-                               archives.size()),
-          .receipt = {"nvidia", profile},
-          .unpack = unpack_component,
-          .complete = [=](StagingFolder& stage) {
-            stage.make_links();
-            finish_redist(stage.tree(), release, archives);
-          }};
+  PlannedItem item{.version = release,
+                   .profile = profile,
+                   .folder_name = release.text(),
+                   .title = fmt::format("CUDA {} ({} profile, {} archives)", release.text(), name_of(profile),
+                                        archives.size()),
+                   .toolkit = release};
   for (const ListedArchive& archive : archives) {
-    job.downloads.push_back(listed_download(Product::cuda, archive));
+    item.artifacts.push_back(listed_artifact(nullptr, archive));
   }
-  return job;
+  return item;
 }
 
-Job NvidiaSource::table_runfile_job(const Release& release) const {
+PlannedItem NvidiaSource::runfile_item(const Release& release) const {
   return {.version = release.version,
-          .name = release.version.text(),
+          .source = SourceId::runfile,
+          .artifacts = {table_artifact("runfile", release)},
+          .folder_name = release.version.text(),
           .title = fmt::format("CUDA {} (from its runfile, without the driver)", release.version.text()),
-          .receipt = {"runfile"},
-          .downloads = {table_download("runfile", release)},
-          .unpack = [version = release.version,
-                     host = m_host](const Download&, const Path& file, StagingFolder& stage,
-                                    Meter&) { run_runfile(file, version, host, stage); },
-          .complete = [](StagingFolder&) {}};
+          .toolkit = release.version};
 }
 
-std::optional<Job> NvidiaSource::cudnn_release_job(const Release& release, const Version& cuda) const {
-  Download download;
+std::optional<PlannedItem> NvidiaSource::component_item(const ComponentKind* kind, const Release& release,
+                                                        const Version& cuda) const {
+  const Version build = build_serving(cuda);
+  PlannedItem item{.kind = kind,
+                   .version = release.version,
+                   .built_for = build,
+                   .folder_name = component_folder_name(kind, release.version, build),
+                   .title =
+                       fmt::format("{} {} for CUDA {}", kind->title, release.version.text(), build.text()),
+                   .toolkit = cuda};
   if (!release.url.empty()) {
-    download = table_download("cudnn", release);
+    item.artifacts = {table_artifact(kind->key, release)};
   } else if (const auto archive =
-                 cudnn_archive(manifest(Product::cudnn, release.version), m_platforms, cuda)) {
-    download = listed_download(Product::cudnn, *archive);
+                 component_archive(manifest(kind, release.version), kind, m_platforms, cuda)) {
+    item.artifacts = {listed_artifact(kind, *archive)};
   } else {
     return std::nullopt;
   }
-  const Version build = build_serving(cuda);
-  return Job{.product = Product::cudnn,
-             .version = release.version,
-             .name = cudnn_folder_name(release.version, build),
-             .title = fmt::format("cuDNN {} for CUDA {}", release.version.text(), build.text()),
-             .receipt = {"nvidia"},
-             .downloads = {download},
-             .unpack = [=](const Download& fetched, const Path& file, StagingFolder& stage,
-                           Meter& meter) { unpack_cudnn(file, shown_url(fetched.url), cuda, stage, meter); },
-             .complete =
-                 [=](StagingFolder& stage) {
-                   stage.make_links();
-                   finish_cudnn(stage.tree(), build);
-                 }};
+  return item;
 }
 
 } // namespace cudaenv

@@ -1,37 +1,49 @@
 #pragma once
 
-#include "installer/job.hpp"
+#include "host/host.hpp"
 #include "installer/plan/manifest.hpp"
 #include "installer/plan/releases.hpp"
+#include "installer/source.hpp"
 
 namespace cudaenv {
 
 /// NVIDIA's download host, or the mirror that CUDAENV_MIRROR names.
-class NvidiaSource {
+class NvidiaSource : public ReleaseSource {
 public:
   /// Throws if the mirror is not an http, https or file address.
   explicit NvidiaSource(Host host);
 
-  /// What there is of `wanted`, newest first; of all versions for an empty one.
+  /// What there is of `wanted`, newest first.
   Releases toolkits(const Version& wanted) const;
-  Releases cudnns(const Version& wanted, const Version& cuda) const;
+  Releases components(const Wanted& wanted, const Version& cuda) const;
+  /// Whether a release of a component has a build for the toolkit. It reads the release's manifest.
+  bool has_build(const ComponentKind* kind, const Release& release, const Version& cuda) const;
 
-  /// The newest of those that the server really has. Throws if there is none.
-  Job toolkit_job(const Version& wanted, Profile profile) const;
-
-  /// The same, passing over releases that dropped one of the GPUs, unless all did.
-  Job cudnn_job(const Version& wanted, const Version& cuda, const std::vector<Version>& capabilities) const;
+  void unpack(const PlannedItem& item, const Artifact& artifact, const Path& file, StagingFolder& stage,
+              Meter& meter) const override;
+  void complete(const PlannedItem& item, StagingFolder& stage) const override;
 
 private:
-  std::string folder_url(Product product) const;
-  std::string manifest_url(Product product, const Version& release) const;
-  Index index(Product product, const Version& wanted) const;
-  Manifest manifest(Product product, const Version& release) const;
-  Download listed_download(Product product, const ListedArchive& archive) const;
-  Download table_download(std::string label, const Release& release) const;
-  Job redist_job(const Version& release, Profile profile) const;
-  Job table_runfile_job(const Release& release) const;
-  std::optional<Job> cudnn_release_job(const Release& release, const Version& cuda) const;
+  std::string title() const override { return "NVIDIA's redistributables"; }
+  bool carries(const ComponentKind* kind) const override;
+  /// These take the newest release that the server really has.
+  PlannedItem plan_toolkit(const Version& wanted, Profile profile) override;
+  /// It passes over the cuDNNs that dropped one of the GPUs, unless all did.
+  PlannedItem plan_component(const Wanted& wanted, const Version& cuda,
+                             const std::vector<Version>& capabilities) override;
+
+  // A null kind stands for the toolkit.
+  std::string folder_url(const ComponentKind* kind) const;
+  std::string manifest_url(const ComponentKind* kind, const Version& release) const;
+  Index index(const ComponentKind* kind, const Version& wanted) const;
+  Manifest manifest(const ComponentKind* kind, const Version& release) const;
+  Artifact listed_artifact(const ComponentKind* kind, const ListedArchive& archive) const;
+  Artifact table_artifact(std::string package, const Release& release) const;
+
+  PlannedItem redist_item(const Version& release, Profile profile) const;
+  PlannedItem runfile_item(const Release& release) const;
+  std::optional<PlannedItem> component_item(const ComponentKind* kind, const Release& release,
+                                            const Version& cuda) const;
 
   Host m_host;
   std::string m_mirror; ///< empty without one

@@ -23,7 +23,7 @@ public:
   explicit Pipeline(std::vector<Task> tasks) : m_tasks{std::move(tasks)}, m_meters(m_tasks.size()) {
     std::ranges::stable_sort(m_tasks, std::greater{}, [](const Task& task) { return task.download.size; });
     for (std::size_t i = 0; i < m_tasks.size(); ++i) {
-      m_meters[i].label = m_tasks[i].download.label;
+      m_meters[i].label = m_tasks[i].download.package;
       m_meters[i].total = m_tasks[i].download.size;
     }
   }

@@ -7,7 +7,7 @@
 namespace cudaenv {
 
 struct Task {
-  Download download;
+  Artifact download;
   Path file;
   std::function<void(Meter&)> unpack;
 };

@@ -31,9 +31,8 @@ Strings lines_of(const std::deque<Meter>& meters) {
     done += (phase >= Phase::downloaded ? meter.total : 0) +
             (phase == Phase::finished ? meter.total : meter.done.load());
     if (phase == Phase::downloading || phase == Phase::retrying || phase == Phase::unpacking) {
-      const std::string note = phase == Phase::downloading ? "downloading, " + human_size(meter.done)
-                               : phase == Phase::retrying  ? "trying again"
-                                                           : "unpacking";
+      const std::string other = phase == Phase::retrying ? "trying again" : "unpacking";
+      const std::string note = phase == Phase::downloading ? "downloading, " + human_size(meter.done) : other;
       lines.push_back(bar(meter.label, meter.done, meter.total, note));
     }
   }

@@ -160,17 +160,4 @@ void run_runfile(const Path& file, const Version& release, const Host& host, Sta
   tidy_modes(stage.tree());
 }
 
-Job runfile_job(const Path& file, const Host& host) {
-  const std::string name = file.filename();
-  const Version release =
-      Version::parse_prefix(name.starts_with("cuda_") ? name.substr(5) : "").value_or(Version{});
-  return {.title = name,
-          .receipt = {"runfile"},
-          .local_size = fs::file_size(file),
-          .complete = [=](StagingFolder& stage) {
-            say("running NVIDIA's installer for the toolkit alone, which takes some minutes");
-            run_runfile(file, release, host, stage);
-          }};
-}
-
 } // namespace cudaenv

@@ -1,7 +1,9 @@
 #include "installer/tree.hpp"
 
 #include "catalog/file_names.hpp"
+#include "catalog/kinds.hpp"
 #include "installer/plan/names.hpp"
+#include "layout/components.hpp"
 #include "layout/recognise.hpp"
 #include "util/write.hpp"
 
@@ -17,78 +19,116 @@ void link_if_absent(const Path& link, const Path& target) {
   }
 }
 
-void write_version_file(const Path& tree, const Version& release, const Manifest& archives) {
+void write_version_file(const Path& tree, const Version& release, const std::vector<Artifact>& artifacts) {
   Json::Object components{{"cuda", Json::Object{{"name", "CUDA SDK"}, {"version", release.text()}}}};
-  for (const ListedArchive& archive : archives) {
-    components.emplace_back(archive.component,
-                            Json::Object{{"name", archive.component}, {"version", archive.version.text()}});
+  for (const Artifact& artifact : artifacts) {
+    components.emplace_back(artifact.package,
+                            Json::Object{{"name", artifact.package}, {"version", artifact.version.text()}});
   }
   write_file(tree / "version.json", Json(components).dump(3) + '\n', Durability::disposable);
 }
 
-Error not_what_was_asked(const Job& job, std::string_view found, Hint hint = {}) {
+Error not_what_was_asked(const PlannedItem& item, std::string_view found, Hint hint = {}) {
   if (hint.text.empty()) {
     hint.text = "nothing was installed; check the file, or the mirror that it came from";
   }
-  return Error{fmt::format("{} turned out to hold {}", job.title, found), hint};
+  return Error{fmt::format("{} turned out to hold {}", item.title, found), hint};
 }
 
-Finding check_toolkit(const Path& tree, const Job& job, const Host& host) {
+PlannedItem check_toolkit(const Path& tree, PlannedItem item, const Host& host) {
   const auto toolkit = recognise_toolkit(tree, host.sysroot);
   if (!toolkit) {
-    throw not_what_was_asked(job, "no toolkit");
+    throw not_what_was_asked(item, "no toolkit");
   }
   // version.json may be our own, so the runtime's number speaks where there is one.
   const Version& version = toolkit->build.empty() ? toolkit->version : toolkit->build;
-  if (!version.starts_with(job.version.series())) {
-    throw not_what_was_asked(job, "CUDA " + version.text());
+  if (!version.starts_with(item.version.series())) {
+    throw not_what_was_asked(item, "CUDA " + version.text());
   }
-  if (job.receipt.source != "conda" && !toolkit->compiler) {
-    throw not_what_was_asked(job, "no nvcc");
+  if (item.source != SourceId::conda && !toolkit->compiler) {
+    throw not_what_was_asked(item, "no nvcc");
   }
-  if (!find_in(toolkit->parts.libraries, "libcudart.so") && job.receipt.source != "conda") {
-    throw not_what_was_asked(job, "no CUDA runtime");
+  if (!find_in(toolkit->parts.libraries, "libcudart.so") && item.source != SourceId::conda) {
+    throw not_what_was_asked(item, "no CUDA runtime");
   }
-  return {toolkit->version.text()};
+  if (item.folder_name.empty()) {
+    item.version = toolkit->version;
+    item.folder_name = toolkit->version.text();
+  }
+  return item;
 }
 
-Finding check_cudnn(const Path& tree, const Job& job, const Host& host) {
-  const std::vector<Cudnn> cudnns = recognise_cudnns(tree);
-  if (cudnns.empty()) {
-    throw is_folder(tree / "include")
-        ? not_what_was_asked(job, "cuDNN's headers but not its library",
-                             Hint{"name the runtime package and the development package together"})
-        : not_what_was_asked(job, "no cuDNN");
+PlannedItem check_component(const Path& tree, PlannedItem item, const Host& host) {
+  const std::string& title = item.kind->title;
+  const Components found = recognise_components(tree, item.kind);
+  if (found.empty() && is_folder(tree / "include")) {
+    throw not_what_was_asked(item, title + "'s headers but not its library",
+                             Hint{"name the runtime package and the development package together"});
   }
-  if (cudnns.size() > 1) {
-    throw not_what_was_asked(job, "several releases of cuDNN", Hint{"install them one at a time"});
+  if (found.empty()) {
+    throw not_what_was_asked(item, "no " + title);
   }
-  const Cudnn& cudnn = cudnns.front();
-  if (!cudnn.version.starts_with(job.version.series())) {
-    throw not_what_was_asked(job, "cuDNN " + cudnn.version.text());
+  if (found.size() > 1) {
+    throw not_what_was_asked(item, "several releases of " + title, Hint{"install them one at a time"});
   }
-  return {job.name.empty() ? cudnn_folder_name(cudnn.version, find_cudnn_build(cudnn, host.sysroot))
-                           : job.name,
-          cudnn.header.empty() ? Profile::minimal : Profile::full};
+  const Component& component = found.front();
+  if (!component.version.starts_with(item.version.series())) {
+    throw not_what_was_asked(item, describe(component));
+  }
+  const Version build = find_component_build(component, host.sysroot);
+  if (!item.built_for.empty() && build.major() != item.built_for.major()) {
+    throw not_what_was_asked(item, "a build for CUDA " + build.text(),
+                             Hint{"nothing was installed; ask for another release"});
+  }
+  if (item.folder_name.empty()) {
+    item.version = component.version;
+    item.built_for = build;
+    item.folder_name = component_folder_name(item.kind, component.version, build);
+  }
+  item.profile = component.header.empty() ? Profile::minimal : Profile::full;
+  return item;
+}
+
+/// Moves up the files of the subfolder for this toolkit, or else of the newest, and deletes the others.
+/// Returns its CUDA; nothing if there are no such subfolders.
+std::optional<Version> keep_one_build(const Path& libraries, const Version& toolkit) {
+  Strings names = list_names(libraries);
+  std::erase_if(names, [](const std::string& name) { return !Version::parse(name); });
+  if (names.empty()) {
+    return std::nullopt;
+  }
+  // Beside lib/11, lib/11.0 is for that release alone.
+  const std::string best = std::ranges::max(names, {}, [&](const std::string& name) {
+    const Version cuda = *Version::parse(name);
+    return std::tuple{toolkit.starts_with(cuda), cuda, toolkit.starts_with(cuda) == (cuda.size() > 1)};
+  });
+  for (const std::string& name : list_names(libraries / best)) {
+    std::filesystem::rename(libraries / best / name, libraries / name);
+  }
+  for (const std::string& name : names) {
+    std::filesystem::remove_all(libraries / name);
+  }
+  return build_serving(*Version::parse(best));
 }
 
 } // namespace
 
-void finish_redist(const Path& tree, const Version& release, const Manifest& archives) {
+void finish_redist(const Path& tree, const PlannedItem& item) {
   // The archives have lib, and nvcc links from lib64.
   link_if_absent(tree / "lib64", "lib");
   if (is_file(tree / "include/cupti.h")) {
     link_if_absent(tree / "extras/CUPTI/include", "../../include");
     link_if_absent(tree / "extras/CUPTI/lib64", "../../lib");
   }
-  write_version_file(tree, release, archives);
+  write_version_file(tree, item.version, item.artifacts);
   make_relocatable(tree, tree);
 }
 
-void finish_cudnn(const Path& tree, const Version& cuda) {
+void finish_component(const Path& tree, const PlannedItem& item, PackageFacts facts) {
   const Path libraries = tree / "lib";
+  facts.cuda = keep_one_build(libraries, item.toolkit).value_or(facts.cuda);
   for (const std::string& name : list_names(libraries)) {
-    if (!is_file(libraries / name)) { // a development package links to files of another package
+    if (!real_path(libraries / name)) { // a development package links to files of another package
       remove_file(libraries / name);
     }
   }
@@ -98,8 +138,10 @@ void finish_cudnn(const Path& tree, const Version& cuda) {
       link_if_absent(libraries / fmt::format("{}.so", stem), name);
     }
   }
-  if (!cuda.empty()) {
-    write_file(tree / "built-for-cuda", cuda.text() + '\n', Durability::disposable);
+  for (const auto& [note, version] : {std::pair{k_build_note, facts.cuda}, {k_release_note, facts.version}}) {
+    if (!version.empty()) {
+      write_file(tree / note, version.text() + '\n', Durability::disposable);
+    }
   }
 }
 
@@ -121,8 +163,8 @@ void make_relocatable(const Path& tree, const Path& made_at) {
   }
 }
 
-Finding check_tree(const Path& tree, const Job& job, const Host& host) {
-  return job.product == Product::cuda ? check_toolkit(tree, job, host) : check_cudnn(tree, job, host);
+PlannedItem check_tree(const Path& tree, const PlannedItem& item, const Host& host) {
+  return item.kind == nullptr ? check_toolkit(tree, item, host) : check_component(tree, item, host);
 }
 
 } // namespace cudaenv

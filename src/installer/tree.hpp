@@ -1,27 +1,28 @@
 // The last touches to a staged tree, and the check that it is what was asked for.
 #pragma once
 
-#include "installer/job.hpp"
-#include "installer/plan/manifest.hpp"
+#include "host/host.hpp"
+#include "protocol/install_plan.hpp"
 
 namespace cudaenv {
 
 /// Makes merged archives a standard toolkit: lib64, version.json, CUPTI's usual place and pkg-config files.
-void finish_redist(const Path& tree, const Version& release, const Manifest& archives);
+void finish_redist(const Path& tree, const PlannedItem& item);
 
-/// Adds the links that a linker needs, and notes the CUDA that it was built for, if that is known.
-void finish_cudnn(const Path& tree, const Version& cuda);
+/// What only the names in a component's package tell. Either may be empty.
+struct PackageFacts {
+  Version version;
+  Version cuda;
+};
+
+/// Of builds for several CUDAs, keeps the one for the item's toolkit, or else the newest. Adds the links that
+/// a linker needs, and notes the facts.
+void finish_component(const Path& tree, const PlannedItem& item, PackageFacts facts);
 
 /// Makes the links and pkg-config files of a tree that was installed at `made_at` work wherever it is moved.
 void make_relocatable(const Path& tree, const Path& made_at);
 
-/// What a tree's content says of it.
-struct Finding {
-  std::string name;
-  Profile most = Profile::full; ///< minimal for a cuDNN without headers
-};
-
-/// Throws unless the tree is recognised as the job's toolkit or cuDNN.
-Finding check_tree(const Path& tree, const Job& job, const Host& host);
+/// The item, completed with what the tree's content says of it. Throws unless the tree is what was planned.
+PlannedItem check_tree(const Path& tree, const PlannedItem& item, const Host& host);
 
 } // namespace cudaenv

@@ -8,7 +8,7 @@ std::optional<Toolkit> conda_layout(const Path& root) {
   if (!is_folder(root / "conda-meta")) {
     return std::nullopt;
   }
-  Toolkit toolkit{.root = root, .layout = "conda"};
+  Toolkit toolkit{.root = root, .layout = Layout::conda};
   Parts& parts = toolkit.parts;
   if (const Path target = target_folder(root); !target.empty()) {
     add_folder_if_present(parts.libraries, target / "lib", false);

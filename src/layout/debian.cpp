@@ -10,7 +10,7 @@ std::optional<Toolkit> debian_layout(const Path& root) {
   if (!is_folder(own) && list_names(libraries, "libcudart.so").empty()) {
     return std::nullopt;
   }
-  Toolkit toolkit{.root = root, .layout = "debian"};
+  Toolkit toolkit{.root = root, .layout = Layout::debian};
   Parts& parts = toolkit.parts;
   // First, because bin/nvcc is only a script that calls it.
   add_folder_if_present(parts.programs, own / "bin", true);

@@ -9,7 +9,7 @@ std::optional<Toolkit> hpc_sdk_layout(const Path& root) {
     return std::nullopt;
   }
   Toolkit toolkit = standard_layout(root);
-  toolkit.layout = "hpc-sdk";
+  toolkit.layout = Layout::hpc_sdk;
   Parts& parts = toolkit.parts;
   const Parts math_parts = standard_layout(math).parts;
   parts.headers.insert(parts.headers.end(), math_parts.headers.begin(), math_parts.headers.end());

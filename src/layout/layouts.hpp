@@ -1,4 +1,5 @@
-// One recogniser a layout. Each says only where the parts would be; `recognise_toolkit` judges what is there.
+// There is one function for each layout. Each says only where the parts would be; `recognise_toolkit` judges
+// what is there.
 #pragma once
 
 #include "model/toolkit.hpp"

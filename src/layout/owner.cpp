@@ -1,6 +1,7 @@
 #include "layout/owner.hpp"
 
 #include "catalog/file_names.hpp"
+#include "catalog/kinds.hpp"
 
 namespace cudaenv {
 namespace {
@@ -13,12 +14,14 @@ bool is_inner_folder(std::string_view name) {
   return name.empty() || contains(k_names, name) || name.ends_with("-linux");
 }
 
-/// Whether the folder has CUDA's or cuDNN's libraries and no one else's.
-bool holds_only_cuda(const Path& folder) {
+/// Whether the folder has libraries of a toolkit or of one of these kinds, and none that is not NVIDIA's.
+bool holds_only_cuda(const Path& folder, const ComponentKinds& kinds) {
   bool any = false;
   for (const std::string& name : list_names(folder, "lib")) {
-    if (is_toolkit_library(name) || is_cudnn_file(name)) {
+    if (is_toolkit_library(name)) {
       any = true;
+    } else if (const ComponentKind* kind = kind_owning_library(name)) {
+      any = any || contains(kinds, kind);
     } else if (!library_stem(name).empty() && !name.starts_with("libOpenCL")) {
       return false;
     }
@@ -40,8 +43,8 @@ bool is_driver_folder(const Path& folder) {
          contains_text(path, "/usr/lib/wsl/") || is_file(folder / "libcuda.so.1");
 }
 
-std::optional<Path> owning_root(const Path& entry) {
-  // PATH is the longest list, and one look settles nearly all of it.
+std::optional<Path> owning_root(const Path& entry, const ComponentKinds& kinds) {
+  // PATH is the longest list, and one look rules out nearly all of its entries.
   const std::string_view text = entry.native();
   const bool programs = (text.ends_with("/bin") || text.ends_with("/bin/")) && !contains_text(text, "/nvvm/");
   if (!entry.is_absolute() || (programs && !is_present(entry / "nvcc"))) {
@@ -54,8 +57,10 @@ std::optional<Path> owning_root(const Path& entry) {
   if (is_shared_root(root) && !contains_text(text, "/targets/")) {
     return std::nullopt;
   }
-  const bool dedicated = is_file(root / "bin/nvcc.profile") || contains_text(text, "/math_libs/") ||
-                         std::ranges::any_of(Paths{root / "lib64", root / "lib", entry}, holds_only_cuda);
+  const bool dedicated =
+      is_file(root / "bin/nvcc.profile") || contains_text(text, "/math_libs/") ||
+      std::ranges::any_of(Paths{root / "lib64", root / "lib", entry},
+                          [&](const Path& folder) { return holds_only_cuda(folder, kinds); });
   return dedicated && (contains_text(text, "/stubs") || !is_driver_folder(entry)) ? real_path(root)
                                                                                   : std::nullopt;
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "model/component_kind.hpp"
 #include "util/files.hpp"
 
 namespace cudaenv {
@@ -14,7 +15,8 @@ bool is_shared_root(const Path& root);
 /// Whether the folder holds the driver's libraries: compat, /usr/local/nvidia, /usr/lib/wsl.
 bool is_driver_folder(const Path& folder);
 
-/// The root of the toolkit or cuDNN that an entry of a search path serves, if it serves nothing else.
-std::optional<Path> owning_root(const Path& entry);
+/// The root that an entry of a search path serves, if that is a toolkit's or one of these kinds', and the
+/// entry serves nothing but NVIDIA's libraries.
+std::optional<Path> owning_root(const Path& entry, const ComponentKinds& kinds);
 
 } // namespace cudaenv

@@ -1,10 +1,12 @@
 #include "layout/recognise.hpp"
 
 #include "catalog/file_names.hpp"
+#include "catalog/kinds.hpp"
 #include "catalog/toolkits.hpp"
 #include "layout/layouts.hpp"
 #include "layout/platform.hpp"
 #include "layout/version_files.hpp"
+#include "layout/wheels.hpp"
 
 #include <fmt/format.h>
 
@@ -82,6 +84,19 @@ bool is_part_folder(const Path& folder) {
                   folder.filename().native());
 }
 
+/// The library folder that lib/12 or lib/nvshmem/12 lies in; any other folder as it is.
+Path above_cuda_subfolder(const Path& folder) {
+  if (Version::parse(folder.filename().native()) &&
+      std::ranges::any_of(list_names(folder), kind_owning_library)) {
+    for (const Path& above : {folder.parent_path(), folder.parent_path().parent_path()}) {
+      if (is_part_folder(above)) {
+        return above;
+      }
+    }
+  }
+  return folder;
+}
+
 } // namespace
 
 std::optional<Toolkit> recognise_toolkit(const Path& root, const Path& sysroot) {
@@ -118,34 +133,32 @@ std::optional<Toolkit> recognise_toolkit(const Path& root, const Path& sysroot) 
     return std::nullopt;
   }
   toolkit.version = release_of(stated, toolkit.build);
-  if (toolkit.layout == "runfile") {
+  if (toolkit.layout == Layout::runfile) {
     complete_standard_layout(toolkit, sysroot);
   }
   return toolkit;
 }
 
 Paths roots_within(const Path& folder) {
-  Path root = real_path(folder).value_or(folder);
+  Path root = above_cuda_subfolder(real_path(folder).value_or(folder));
   while (is_part_folder(root)) {
     root = root.parent_path();
   }
   Paths roots{root};
-  const auto add = [&](const Path& base, std::string_view pattern) {
-    const Paths matches = glob_paths(base, pattern);
-    roots.insert(roots.end(), matches.begin(), matches.end());
-  };
-  for (const Path& wheels : root.filename() == "nvidia" ? Paths{root}
-                            : is_folder(root / "nvidia")
-                                ? Paths{root / "nvidia"}
-                                : glob_paths(root, "lib/python*/site-packages/nvidia")) {
-    roots.push_back(wheels);
-    add(wheels, "cu[0-9]*");
-    add(wheels, "cudnn");
+  const auto add = [&](std::string_view pattern) { append_all(roots, glob_paths(root, pattern)); };
+  Paths sites = glob_paths(root, "lib/python*/site-packages");
+  sites.push_back(root.filename() == "nvidia" ? root.parent_path() : root);
+  for (const Path& site : sites) {
+    append_all(roots, wheel_roots(site));
   }
-  add(root, "cuda/[0-9]*");           // one version of the HPC SDK
-  add(root, "Linux_*/*/cuda/[0-9]*"); // all of them
+  // One version of the HPC SDK, or all of them. Its components lie beside its toolkits.
+  for (const std::string sdk : {"", "Linux_*/*/"}) {
+    add(sdk + "cuda/[0-9]*");
+    add(sdk + "comm_libs/[0-9]*/*");
+    add(sdk + "math_libs/[0-9]*");
+  }
   if (!is_folder(root / "math_libs")) {
-    add(root, "cuda"); // an unpacked cuDNN archive
+    add("cuda"); // an unpacked cuDNN archive
   }
   if (root.filename() == "cuda" && is_folder(root.parent_path() / "nvidia-cuda-toolkit")) {
     roots.push_back(root.parent_path().parent_path()); // Debian's /usr/lib/cuda is an empty shell for /usr

@@ -39,7 +39,7 @@ void add_outside_cublas(Toolkit& toolkit, const Path& sysroot) {
 } // namespace
 
 Toolkit standard_layout(const Path& root) {
-  Toolkit toolkit{.root = root, .layout = "runfile"};
+  Toolkit toolkit{.root = root, .layout = Layout::runfile};
   Parts& parts = toolkit.parts;
   const bool shared = is_shared_root(root);
   const Path target = target_folder(root);
@@ -61,12 +61,11 @@ Toolkit standard_layout(const Path& root) {
 
 void complete_standard_layout(Toolkit& toolkit, const Path& sysroot) {
   if (is_packaged(toolkit, sysroot)) {
-    toolkit.layout = "package";
+    toolkit.layout = Layout::package;
   } else if (read_link(toolkit.root / "lib64") == Path{"lib"} && is_file(toolkit.root / "version.json")) {
-    toolkit.layout = "redist";
+    toolkit.layout = Layout::redist;
   }
-  if (toolkit.version.major() == 10 && toolkit.version.minor() > 0 &&
-      !find_in(toolkit.parts.libraries, "libcublas.so.10")) {
+  if (has_outside_cublas(toolkit.version) && !find_in(toolkit.parts.libraries, "libcublas.so.10")) {
     add_outside_cublas(toolkit, sysroot);
   }
 }

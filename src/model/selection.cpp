@@ -2,22 +2,12 @@
 
 namespace cudaenv {
 
-std::optional<Libs> parse_libs(std::string_view text) {
-  for (const Libs libs : {Libs::automatic, Libs::toolkit, Libs::off}) {
-    if (lowercase(text) == name_of(libs)) {
-      return libs;
-    }
-  }
-  return std::nullopt;
-}
-
-std::string_view name_of(Libs libs) {
-  return libs == Libs::automatic ? "auto" : libs == Libs::toolkit ? "toolkit" : "off";
-}
-
 std::string describe(const Selection& selection) {
-  return "CUDA " + selection.toolkit.version.text() +
-         (selection.cudnn ? " + cuDNN " + selection.cudnn->version.text() : "");
+  std::string text = "CUDA " + selection.toolkit.version.text();
+  for (const auto& [kind, component] : selection.components) {
+    text += " + " + describe(component);
+  }
+  return text;
 }
 
 } // namespace cudaenv

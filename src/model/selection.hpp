@@ -1,39 +1,21 @@
 #pragma once
 
-#include "model/cudnn.hpp"
-#include "model/spec.hpp"
+#include "model/component.hpp"
+#include "model/request.hpp"
 #include "model/toolkit.hpp"
 
 namespace cudaenv {
 
-/// Which library folders a switch puts on LD_LIBRARY_PATH.
-enum class Libs { automatic, toolkit, off };
-
-std::optional<Libs> parse_libs(std::string_view text);
-std::string_view name_of(Libs libs);
-
-using Variable = std::pair<std::string, std::string>;
-
-/// What a pin, the shell's variables or a command line ask for.
-struct Request {
-  Spec cuda{.kind = Spec::Kind::system, .text = "system"};
-  std::optional<Spec> cudnn;
-  std::optional<Libs> libs;
-  Strings presets;
-  std::vector<Variable> tuning;  ///< its `env` lines
-  std::string origin = "system"; ///< what chose it: a file's path, "CUDAENV_VERSION", "the command line"
-};
-
-/// A request met by what is on this host's disk.
+/// A request met by what is on disk. Neither the GPU nor the shell's compiler or Python has a say in it.
 struct Selection {
   Toolkit toolkit;
-  std::optional<Cudnn> cudnn;
-  std::vector<Cudnn> bundled; ///< every cuDNN inside the toolkit, selected or not
+  ByKind<Component> components;
+  Components bundled; ///< the copies inside the toolkit, selected or not, of the kinds that it manages
   Request request;
   Libs libs = Libs::automatic;
 };
 
-/// "CUDA 11.2.2 + cuDNN 8.1.0"
+/// "CUDA 11.2.2 + cuDNN 8.1.0 + NCCL 2.9.6"
 std::string describe(const Selection& selection);
 
 } // namespace cudaenv

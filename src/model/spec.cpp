@@ -17,15 +17,17 @@ bool is_name(std::string_view text) {
          std::ranges::all_of(text, allowed);
 }
 
-std::optional<Version> spelled_version(std::string_view text) {
+std::optional<Version> spelled_version(std::string_view text, std::string_view key) {
   // Wheel tags have no dot: cu92, cu112, cu13.
   if (const auto tag =
           text.starts_with("cu") && text.size() <= 5 ? parse_number(text.substr(2)) : std::nullopt) {
     const int number = static_cast<int>(*tag);
     return number >= 60 ? Version{number / 10, number % 10} : Version::parse(text.substr(2));
   }
-  for (const std::string_view prefix : {"cudnn-", "cudnn", "cuda-", "cuda_", "cuda", "cu"}) {
-    if (text.starts_with(prefix)) {
+  const std::string dashed_key = std::string{key} + '-';
+  for (const std::string_view prefix :
+       {std::string_view{dashed_key}, key, {"cuda-"}, {"cuda_"}, {"cuda"}, {"cu"}}) {
+    if (!prefix.empty() && text.starts_with(prefix)) {
       text.remove_prefix(prefix.size());
       break;
     }
@@ -40,24 +42,27 @@ std::optional<Version> spelled_version(std::string_view text) {
 
 } // namespace
 
-std::optional<Spec> Spec::parse(std::string_view text) {
+std::optional<Spec> Spec::parse(std::string_view text, std::string_view key) {
   if (!is_name(text)) {
     return std::nullopt;
   }
   Spec spec{.text = std::string{text}};
   const std::string lower = lowercase(text);
-  if (lower == "latest" || lower == "system" || lower == "none") {
-    spec.kind = lower == "latest" ? Kind::latest : lower == "system" ? Kind::system : Kind::none;
-    spec.text = lower;
-  } else if (const auto version = spelled_version(lower)) {
+  for (const auto& [word, kind] :
+       {std::pair{"latest", Kind::latest}, {"system", Kind::system}, {"none", Kind::none}}) {
+    if (lower == word) {
+      return Spec{kind, word};
+    }
+  }
+  if (const auto version = spelled_version(lower, key)) {
     spec.kind = Kind::version;
     spec.version = *version;
   }
   return spec;
 }
 
-Spec Spec::require(std::string_view text, std::string_view source) {
-  if (auto spec = parse(text)) {
+Spec Spec::require(std::string_view text, std::string_view source, std::string_view key) {
+  if (auto spec = parse(text, key)) {
     return *spec;
   }
   throw Error{fmt::format("{}: '{}' is not a version or a name", source, text.substr(0, k_longest_name)),

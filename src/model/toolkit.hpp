@@ -25,14 +25,28 @@ struct Parts {
   Path pkgconfig;
 };
 
+/// How a toolkit's files are arranged, which also tells who installed it.
+enum class Layout { runfile, package, redist, conda, debian, hpc_sdk, pip };
+
+std::string_view name_of(Layout layout);
+std::optional<Layout> parse_layout(std::string_view text);
+
 struct Toolkit {
   std::string name;
-  Version version;       ///< the release, as far as it is known: 11.2.2, or 11.2
-  Version build;         ///< the runtime's build number, 11.2.152; may be empty
-  Path root;             ///< with links resolved
-  std::string layout;    ///< runfile, package, redist, conda, debian, hpc-sdk or pip
+  Version version; ///< the release, as far as it is known: 11.2.2, or 11.2
+  Version build;   ///< the runtime's build number, 11.2.152; may be empty
+  Path root;       ///< with links resolved
+  Layout layout = Layout::runfile;
   bool compiler = false; ///< it has nvcc
   Parts parts;           ///< not stored: filled by `recognise_toolkit`, so present in every Selection
 };
+
+/// The folders that hold the toolkit's libraries.
+Paths library_folders(const Toolkit& toolkit);
+
+/// NVIDIA's packages of 10.1 and 10.2 share one cuBLAS, which lies outside their roots.
+inline bool has_outside_cublas(const Version& cuda) {
+  return cuda.major() == 10 && cuda.minor() > 0;
+}
 
 } // namespace cudaenv

@@ -9,6 +9,9 @@ namespace cudaenv {
 Version::Version(int major, int minor)
     : m_parts{major, minor}, m_size{2}, m_text{fmt::format("{}.{}", major, minor)} {}
 
+Version::Version(int major, int minor, int patch)
+    : m_parts{major, minor, patch}, m_size{3}, m_text{fmt::format("{}.{}.{}", major, minor, patch)} {}
+
 std::optional<Version> Version::parse_prefix(std::string_view text) {
   constexpr std::size_t k_most_digits = 9;
   Version version;
@@ -33,7 +36,7 @@ std::optional<Version> Version::parse(std::string_view text) {
   return version && version->m_text.size() == text.size() ? version : std::nullopt;
 }
 
-Version Version::from_cudnn_number(int number) {
+Version Version::from_packed_number(int number) {
   const int unit = number < 10000 ? 1000 : 10000;
   return parse(fmt::format("{}.{}.{}", number / unit, number % unit / 100, number % 100)).value_or(Version{});
 }
@@ -47,6 +50,10 @@ Version Version::first(std::size_t count) const {
 bool Version::starts_with(const Version& prefix) const {
   return prefix.m_size <= m_size &&
          std::equal(prefix.m_parts.begin(), prefix.m_parts.begin() + prefix.m_size, m_parts.begin());
+}
+
+std::optional<Version> version_after(std::string_view text, std::string_view marker) {
+  return Version::parse_prefix(text_after(text, marker).value_or(""));
 }
 
 } // namespace cudaenv

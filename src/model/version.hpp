@@ -14,6 +14,7 @@ class Version {
 public:
   Version() = default;
   Version(int major, int minor);
+  Version(int major, int minor, int patch);
 
   /// The whole text as one to six numbers.
   static std::optional<Version> parse(std::string_view text);
@@ -24,8 +25,8 @@ public:
   /// From CUDA_VERSION and its like: 12040 is 12.4.
   static Version from_cuda_number(int number) { return {number / 1000, number % 1000 / 10}; }
 
-  /// From CUDNN_VERSION: 8100 is 8.1.0, and 91900 is 9.19.0.
-  static Version from_cudnn_number(int number);
+  /// From CUDNN_VERSION, NCCL_VERSION_CODE and their like: 8100 is 8.1.0, and 91900 is 9.19.0.
+  static Version from_packed_number(int number);
 
   int major() const { return m_parts[0]; }
   int minor() const { return m_parts[1]; }
@@ -52,5 +53,8 @@ private:
   std::size_t m_size = 0;
   std::string m_text;
 };
+
+/// The version that follows the first `marker` in a text.
+std::optional<Version> version_after(std::string_view text, std::string_view marker);
 
 } // namespace cudaenv

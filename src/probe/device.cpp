@@ -30,9 +30,7 @@ int device_at(const Library& driver, int ordinal) {
 } // namespace
 
 Gpu start_driver(const Library& driver, int ordinal) {
-  if (int version = 0; driver.succeeds(cuDriverGetVersion, &version)) {
-    note("driver_cuda", Version::from_cuda_number(version).text());
-  }
+
   driver.call(cuInit, 0U);
   int count = 0;
   driver.call(cuDeviceGetCount, &count);

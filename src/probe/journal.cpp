@@ -1,6 +1,7 @@
 #include "probe/journal.hpp"
 
 #include "catalog/file_names.hpp"
+#include "catalog/kinds.hpp"
 #include "probe/library.hpp"
 #include "util/write.hpp"
 
@@ -45,7 +46,8 @@ void note_new_libraries() {
   const std::lock_guard lock{mutex};
   for (const Path& path : loaded) {
     const std::string name = path.filename();
-    const bool nvidias = is_toolkit_library(name) || is_cudnn_file(name) || library_stem(name) == "libcuda";
+    const bool nvidias =
+        is_toolkit_library(name) || kind_owning_library(name) != nullptr || library_stem(name) == "libcuda";
     if (nvidias && seen.insert(path).second) {
       note("library", to_json(LoadedLibrary{name, real_path(path).value_or(path)}));
     }
@@ -80,6 +82,9 @@ bool attempt(Step step, const std::function<std::string()>& work) {
   try {
     step.detail = work();
     step.state = Step::State::ok;
+  } catch (const NotSupported& limit) {
+    step.state = Step::State::skipped;
+    step.detail = limit.what();
   } catch (const Failure& failure) {
     step.state = Step::State::failed;
     step.detail = failure.what();
@@ -90,11 +95,13 @@ bool attempt(Step step, const std::function<std::string()>& work) {
   line_for_a_crash = {};
   note_new_libraries();
   note("step", to_json(step));
-  return step.state == Step::State::ok;
+  return step.state != Step::State::failed;
 }
 
-void skip(Step::Kind kind, const std::string& reason) {
-  note("step", to_json(Step{.kind = kind, .state = Step::State::skipped, .detail = reason}));
+void skip(Step step, const std::string& reason) {
+  step.state = Step::State::skipped;
+  step.detail = reason;
+  note("step", to_json(step));
 }
 
 } // namespace cudaenv

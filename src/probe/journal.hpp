@@ -13,9 +13,9 @@ void open_journal();
 void note(const std::string& key, const Json& value);
 
 /// Notes the step's start and end, and the NVIDIA libraries that it loaded. `work` returns what it did, or
-/// throws a Failure. Returns whether it succeeded.
+/// throws a Failure or NotSupported. Returns false if it failed.
 bool attempt(Step step, const std::function<std::string()>& work);
 
-void skip(Step::Kind kind, const std::string& reason);
+void skip(Step step, const std::string& reason);
 
 } // namespace cudaenv

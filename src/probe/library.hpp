@@ -16,6 +16,11 @@ struct Failure : std::runtime_error {
   int code;
 };
 
+/// Why a step was left out: this release or this GPU cannot do it, which is no fault.
+struct NotSupported : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
 /// An open shared library. It is never closed.
 class Library {
 public:

@@ -29,7 +29,7 @@ constexpr int CU_COMPUTEMODE_DEFAULT = 0;
 using CUuuid = std::array<unsigned char, 16>;
 FUNCTION(cuGetErrorName, int(int, const char**));
 FUNCTION(cuInit, int(unsigned));
-FUNCTION(cuDriverGetVersion, int(int*));
+
 FUNCTION(cuDeviceGetCount, int(int*));
 FUNCTION(cuDeviceGet, int(int*, int));
 FUNCTION(cuDeviceGetName, int(char*, int, int));
@@ -76,8 +76,7 @@ constexpr int CUDNN_CONVOLUTION_BWD_FILTER_ALGO_0 = 0;
 using Convolve = int(Handle, const float*, Handle, const void*, Handle, const void*, Handle, int, void*, Size,
                      const float*, Handle, void*);
 FUNCTION(cudnnGetErrorString, const char*(int));
-FUNCTION(cudnnGetVersion, Size());
-FUNCTION(cudnnGetCudartVersion, Size());
+
 FUNCTION(cudnnCreate, int(Handle*));
 FUNCTION(cudnnCreateTensorDescriptor, int(Handle*));
 FUNCTION(cudnnSetTensor4dDescriptor, int(Handle, int, int, int, int, int, int));

@@ -1,6 +1,6 @@
 #include "probe/session.hpp"
 
-#include "probe/convolution.hpp"
+#include "probe/components.hpp"
 #include "probe/device.hpp"
 #include "probe/journal.hpp"
 #include "probe/kernel.hpp"
@@ -22,15 +22,16 @@ struct Loaded {
   bool sound = true;
 };
 
-void note_versions(const Library& nvrtc, const Library& cudnn) {
+void note_versions(const ProbePlan& plan, Loaded& loaded) {
+  const Library& nvrtc = loaded.libraries[plan.nvrtc];
   if (int major = 0, minor = 0; nvrtc.succeeds(nvrtcVersion, &major, &minor)) {
     note("nvrtc", Version{major, minor}.text());
   }
-  if (auto* const version = cudnn.find(cudnnGetVersion)) {
-    note("cudnn", Version::from_cudnn_number(static_cast<int>(version())).text());
-  }
-  if (auto* const version = cudnn.find(cudnnGetCudartVersion)) {
-    note("cudnn_cuda", Version::from_cuda_number(static_cast<int>(version())).text());
+  for (const auto& [kind, component] : plan.components) {
+    const Library& library = loaded.libraries[component.library];
+    note("component", Json::Object{{"kind", kind->key},
+                                   {"version", stated_version(library, kind).text()},
+                                   {"cuda", stated_cuda(library, kind).text()}});
   }
 }
 
@@ -50,7 +51,7 @@ Loaded load(const ProbePlan& plan, std::future<Version> capability) {
     return loaded; // cuDNN aborts in any call that needs a sub-library which it cannot open
   }
   const Library& nvrtc = loaded.libraries[plan.nvrtc];
-  note_versions(nvrtc, loaded.libraries[plan.cudnn]);
+  note_versions(plan, loaded);
   if (nvrtc) {
     const Version target = capability.get();
     loaded.sound = attempt({Kind::compile}, [&] {
@@ -76,7 +77,7 @@ std::optional<Gpu> find_gpu(const ProbePlan& plan, Library& driver) {
 
 bool enter_gpu(const ProbePlan& plan, const Library& driver, const Gpu& gpu) {
   if (plan.skip_busy_gpu && (gpu.exclusive || contains(plan.busy, gpu.uuid))) {
-    skip(Kind::context, gpu.exclusive ? "the GPU is in exclusive mode" : "the GPU is in use");
+    skip({Kind::context}, gpu.exclusive ? "the GPU is in exclusive mode" : "the GPU is in use");
     return false;
   }
   return attempt({Kind::context}, [&] {
@@ -85,25 +86,30 @@ bool enter_gpu(const ProbePlan& plan, const Library& driver, const Gpu& gpu) {
   });
 }
 
-void compute(const ProbePlan& plan, const Library& driver, Loaded& loaded) {
+void compute(const ProbePlan& plan, const Library& driver, const Gpu& gpu, Loaded& loaded) {
   const Library& runtime = loaded.libraries[plan.runtime];
-  const Library& cudnn = loaded.libraries[plan.cudnn];
+
   const Library& cublas = loaded.libraries[plan.cublas];
   // After a failure the context may be unusable, so each step depends on all before it.
   bool healthy = attempt({Kind::kernel}, [&] {
     runtime.call(cudaSetDevice, plan.device);
     return run_kernel(driver, runtime, loaded.kernel);
   });
-  const auto then = [&](bool wanted, Kind kind, auto* work, const Library& library) {
-    healthy = healthy && (!wanted || attempt({kind}, [&] { return work(library, runtime); }));
-  };
-  if (plan.convolve && !can_convolve(cudnn)) {
-    skip(Kind::convolution, "this cuDNN lacks the convolution functions that the probe calls");
-  } else {
-    then(plan.convolve, Kind::convolution, run_convolution, cudnn);
+  for (const auto& [kind, component] : plan.components) {
+    if (healthy && component.run) {
+      const Operation operation = find_operation(kind);
+      const Library& library = loaded.libraries[component.library];
+      const OperationInput input{library, runtime, stated_version(library, kind), gpu.capability,
+                                 plan.device};
+      healthy = attempt({Kind::operation, component.library}, [&] { return operation(input); });
+    }
   }
-  then(plan.multiply && cublas, Kind::product, check_product, cublas);
-  then(plan.bench && cublas, Kind::bench, time_product, cublas);
+  if (healthy && plan.multiply && cublas) {
+    healthy = attempt({Kind::product}, [&] { return check_product(cublas, runtime); });
+  }
+  if (healthy && plan.bench && cublas) {
+    attempt({Kind::bench}, [&] { return time_product(cublas, runtime); });
+  }
 }
 
 } // namespace
@@ -124,7 +130,7 @@ void carry_out(const ProbePlan& plan) {
     note("runtime", Version::from_cuda_number(version).text());
   }
   if (entered && loaded.sound) {
-    compute(plan, driver, loaded);
+    compute(plan, driver, *gpu, loaded);
   }
   note("finished", true);
 }

@@ -1,24 +1,24 @@
 // What `cudaenv install` asks of cudaenv-install. The two are built together, so this is no public format.
 #pragma once
 
-#include "model/version.hpp"
-#include "util/json.hpp"
+#include "protocol/install_plan.hpp"
 
 namespace cudaenv {
 
-/// How much of a toolkit to install. Each holds all of the one before.
-enum class Profile { minimal, standard, full };
-
-std::optional<Profile> parse_profile(std::string_view text);
-std::string_view name_of(Profile profile);
+/// A toolkit or a component that is to be installed.
+struct Wanted {
+  const ComponentKind* kind = nullptr; ///< null for a toolkit
+  Version prefix;                      ///< the newest release that starts with these numbers, however few
+};
 
 struct InstallOrder {
-  bool list = false;            ///< only say what there is
-  std::optional<Version> cuda;  ///< the toolkit to install; an empty version asks for the newest
-  std::optional<Version> cudnn; ///< likewise
-  Paths files;                  ///< a runfile or cuDNN packages, instead of those two
-  Version present_cuda;         ///< the toolkit that a cuDNN is to serve, if none is installed with it
-  bool from_conda = false;
+  bool list = false; ///< only say what there is
+  bool for_newest_toolkit =
+      false;                  ///< list the components for the newest listed toolkit, not for the present one
+  std::vector<Wanted> wanted; ///< a toolkit comes first
+  Paths files;                ///< a runfile or one component's packages, instead of those
+  Version present_cuda;       ///< the toolkit that components are to serve, if none is installed with them
+  SourceId source = SourceId::nvidia;
   Profile profile = Profile::standard;
   bool agreed = false;               ///< --yes
   Version driver;                    ///< empty if there is none

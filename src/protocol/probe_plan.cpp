@@ -1,42 +1,38 @@
 #include "protocol/probe_plan.hpp"
 
-#include "util/json.hpp"
+#include "catalog/kinds.hpp"
+#include "protocol/json_values.hpp"
 
 namespace cudaenv {
-namespace {
-
-Strings texts_of(const Json& array) {
-  Strings texts;
-  for (const Json& item : array.items()) {
-    texts.push_back(item.text());
-  }
-  return texts;
-}
-
-} // namespace
 
 Strings ProbePlan::libraries() const {
-  Strings names{runtime, nvrtc, cudnn, cublas};
-  names.insert(names.end(), others.begin(), others.end());
+  Strings names{runtime, nvrtc, cublas};
+  for (const auto& [kind, component] : components) {
+    names.push_back(component.library);
+    append_all(names, component.parts);
+  }
+  append_all(names, others);
   std::erase(names, "");
   return names;
 }
 
 std::string encode_plan(const ProbePlan& plan) {
-  Strings targets;
-  for (const Version& target : plan.targets) {
-    targets.push_back(target.text());
+  Json::Object components;
+  for (const auto& [kind, component] : plan.components) {
+    components.emplace_back(
+        kind->key,
+        Json::Object{{"library", component.library}, {"parts", component.parts}, {"run", component.run}});
   }
   return Json{Json::Object{{"driver", plan.driver},
                            {"runtime", plan.runtime},
                            {"nvrtc", plan.nvrtc},
-                           {"cudnn", plan.cudnn},
+                           {"components", components},
                            {"cublas", plan.cublas},
                            {"others", plan.others},
                            {"optional", plan.optional},
-                           {"targets", targets},
+                           {"targets", texts_of(plan.targets)},
                            {"device", plan.device},
-                           {"convolve", plan.convolve},
+
                            {"multiply", plan.multiply},
                            {"bench", plan.bench},
                            {"skip_busy_gpu", plan.skip_busy_gpu},
@@ -49,18 +45,22 @@ std::optional<ProbePlan> parse_plan(std::string_view text) {
   ProbePlan plan{.driver = json["driver"].text(),
                  .runtime = json["runtime"].text(),
                  .nvrtc = json["nvrtc"].text(),
-                 .cudnn = json["cudnn"].text(),
+
                  .cublas = json["cublas"].text(),
                  .others = texts_of(json["others"]),
                  .optional = texts_of(json["optional"]),
+                 .targets = versions_of(json["targets"]),
                  .device = static_cast<int>(json["device"].integer()),
-                 .convolve = json["convolve"].is_true(),
+
                  .multiply = json["multiply"].is_true(),
                  .bench = json["bench"].is_true(),
                  .skip_busy_gpu = json["skip_busy_gpu"].is_true(),
                  .busy = texts_of(json["busy"])};
-  for (const std::string& target : texts_of(json["targets"])) {
-    plan.targets.push_back(Version::parse(target).value_or(Version{}));
+  for (const auto& [key, component] : json["components"].members()) {
+    if (const ComponentKind* kind = find_kind(key)) {
+      plan.components[kind] = {component["library"].text(), texts_of(component["parts"]),
+                               component["run"].is_true()};
+    }
   }
   return plan.runtime.empty() ? std::nullopt : std::optional{plan};
 }

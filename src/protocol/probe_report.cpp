@@ -1,25 +1,18 @@
 #include "protocol/probe_report.hpp"
 
+#include "catalog/kinds.hpp"
+#include "protocol/json_values.hpp"
+
 namespace cudaenv {
 namespace {
 
-constexpr std::array k_kinds{"open",   "compile",     "driver",  "context",
-                             "kernel", "convolution", "product", "bench"};
+constexpr std::array k_kinds{"open",   "compile",   "driver",  "context",
+                             "kernel", "operation", "product", "bench"};
 constexpr std::array k_states{"begun", "ok", "skipped", "failed", "crashed"};
 
-template <typename Enum, typename Names>
-std::optional<Enum> named(const Names& names, const Json& name) {
-  const auto found = std::find(names.begin(), names.end(), name.text());
-  return found == names.end() ? std::nullopt : std::optional{static_cast<Enum>(found - names.begin())};
-}
-
-Version version_of(const Json& json) {
-  return Version::parse(json.text()).value_or(Version{});
-}
-
 std::optional<Step> step_from_json(const Json& json) {
-  const auto kind = named<Step::Kind>(k_kinds, json["kind"]);
-  const auto state = named<Step::State>(k_states, json["state"]);
+  const auto kind = enum_named<Step::Kind>(k_kinds, json["kind"].text());
+  const auto state = enum_named<Step::State>(k_states, json["state"].text());
   if (!kind || !state) {
     return std::nullopt;
   }
@@ -50,17 +43,15 @@ Gpu gpu_from_json(const Json& json) {
 }
 
 void take(ProbeReport& report, const std::string& key, const Json& value) {
-  const std::array<std::pair<std::string_view, Version*>, 5> versions{{{"runtime", &report.runtime},
-                                                                       {"nvrtc", &report.nvrtc},
-                                                                       {"cudnn", &report.cudnn},
-                                                                       {"cudnn_cuda", &report.cudnn_cuda},
-                                                                       {"driver_cuda", &report.driver_cuda}}};
-  for (const auto& [name, version] : versions) {
-    if (key == name) {
-      *version = version_of(value);
+  if (key == "runtime") {
+    report.runtime = version_of(value);
+  } else if (key == "nvrtc") {
+    report.nvrtc = version_of(value);
+  } else if (key == "component") {
+    if (const ComponentKind* kind = find_kind(value["kind"].text())) {
+      report.components[kind] = {version_of(value["version"]), version_of(value["cuda"])};
     }
-  }
-  if (key == "step") {
+  } else if (key == "step") {
     if (auto step = step_from_json(value)) {
       report.record(std::move(*step));
     }

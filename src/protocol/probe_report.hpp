@@ -1,6 +1,7 @@
 // What cudaenv-probe saw. It writes a line of JSON as each thing happens, so a crash loses nothing before it.
 #pragma once
 
+#include "model/component_kind.hpp"
 #include "model/gpu.hpp"
 #include "util/json.hpp"
 
@@ -8,7 +9,7 @@ namespace cudaenv {
 
 /// One piece of the probe's work.
 struct Step {
-  enum class Kind { open, compile, driver, context, kernel, convolution, product, bench };
+  enum class Kind { open, compile, driver, context, kernel, operation, product, bench };
   enum class State { begun, ok, skipped, failed, crashed };
 
   Kind kind = Kind::open;
@@ -25,15 +26,19 @@ struct LoadedLibrary {
   Path path;          ///< with links resolved
 };
 
+/// What a loaded component says of itself.
+struct StatedIdentity {
+  Version version;
+  Version cuda; ///< what it was built with
+};
+
 /// A version is empty if its library did not state it.
 struct ProbeReport {
   std::vector<Step> steps; ///< each in its latest state
   std::vector<LoadedLibrary> libraries;
   Version runtime;
   Version nvrtc;
-  Version cudnn;
-  Version cudnn_cuda;  ///< the CUDA that cuDNN was built with
-  Version driver_cuda; ///< the newest CUDA that the driver fully supports
+  ByKind<StatedIdentity> components;
   std::optional<Gpu> gpu;
   int gpu_count = 0;
   double tflops = 0;
@@ -44,8 +49,8 @@ struct ProbeReport {
   const Step* find(Step::Kind kind, std::string_view library = "") const;
 };
 
-/// A line is an object with any of ProbeReport's member names, or with "step" or "library" for one more of
-/// those. Lines that mean nothing are passed over.
+/// A line is an object with any of ProbeReport's member names, or with "step", "library" or "component" for
+/// one more of those. Lines that mean nothing are passed over.
 ProbeReport parse_report(std::string_view text);
 
 Json to_json(const Step& step);

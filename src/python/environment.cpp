@@ -9,7 +9,13 @@ namespace cudaenv {
 PythonEnvironment python_environment_at(const Path& prefix, bool activated) {
   // A venv's lib folder has one entry; the last match passes over conda's python3.1 link to python3.1x.
   const Paths found = glob_paths(prefix, "lib/python*/site-packages");
-  return {prefix, found.empty() ? Path{} : found.back(), activated};
+  return {prefix, prefix / "bin/python", found.empty() ? Path{} : found.back(), activated};
+}
+
+PythonEnvironment python_environment_of(const Path& program) {
+  PythonEnvironment python = python_environment_at(program.parent_path().parent_path(), true);
+  python.program = program;
+  return python;
 }
 
 std::optional<Path> venv_of_program(const Path& program) {
@@ -41,32 +47,12 @@ std::optional<PythonEnvironment> find_python_environment(const Host& host) {
   return conda.is_absolute() ? std::optional{python_environment_at(conda, true)} : std::nullopt;
 }
 
-Paths wheel_library_folders(const PythonEnvironment& python, int cuda_major) {
-  const Path wheels = python.site_packages / "nvidia";
-  if (python.site_packages.empty() || !is_folder(wheels)) {
-    return {};
-  }
-  // From 13 the toolkit's wheels share nvidia/cu13. The others are nvidia_COMPONENT_cu12-VERSION.dist-info.
-  const std::string tag = fmt::format("cu{}", cuda_major);
-  constexpr std::string_view k_prefix = "nvidia_";
-  Paths folders{wheels / tag / "lib"};
-  for (const std::string& record : list_names(python.site_packages, k_prefix)) {
-    if (const std::size_t end = record.find('_' + tag + '-');
-        end != std::string::npos && end > k_prefix.size()) {
-      folders.push_back(wheels / record.substr(k_prefix.size(), end - k_prefix.size()) / "lib");
-    }
-  }
-  std::erase_if(folders, [](const Path& folder) { return !is_folder(folder); });
-  folders.erase(std::unique(folders.begin(), folders.end()), folders.end());
-  return folders;
-}
-
-std::optional<Version> torch_cuda_version(const PythonEnvironment& python) {
+std::optional<Version> torch_cuda_version(const Path& site) {
   // "cuda = '12.4'", or "cuda: Optional[str] = '12.4'", or None
-  if (python.site_packages.empty()) {
+  if (site.empty()) {
     return std::nullopt;
   }
-  const std::string text = '\n' + read_head(python.site_packages / "torch/version.py", 4 * k_kib);
+  const std::string text = '\n' + read_head(site / "torch/version.py", 4 * k_kib);
   const std::string_view value = text_after(text_after(text, "\ncuda").value_or(""), "=").value_or("");
   return Version::parse_prefix(value.substr(std::min<std::size_t>(1, value.size())));
 }

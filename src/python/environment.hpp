@@ -6,14 +6,36 @@
 
 namespace cudaenv {
 
+struct Package {
+  std::string name; ///< in lower case, with hyphens
+  Version version;
+  std::string local; ///< "cu124" of 2.5.1+cu124
+  Path metadata;     ///< its dist-info folder
+
+  Path site() const { return metadata.parent_path(); }
+};
+
 struct PythonEnvironment {
   Path prefix;
-  Path site_packages; ///< may be empty
+  Path program;
+  Path site_packages; ///< the prefix's own; may be empty
   bool activated = false;
+
+  // A switch has no time to list these two, so they are empty until `with_packages`.
+  Paths sites;                   ///< in the order of sys.path
+  std::vector<Package> packages; ///< in the same order
+
+  /// The first package whose name starts with `start`.
+  const Package* find(std::string_view start) const;
+  /// The matches of a pattern, such as "torch/version.py", in every site folder.
+  Paths glob(std::string_view pattern) const;
 };
 
 /// The environment at a prefix, such as a venv's folder.
 PythonEnvironment python_environment_at(const Path& prefix, bool activated);
+
+/// The environment of an interpreter that someone named.
+PythonEnvironment python_environment_of(const Path& program);
 
 /// The virtual environment in whose bin folder the program lies.
 std::optional<Path> venv_of_program(const Path& program);
@@ -24,10 +46,7 @@ std::string project_venv_name(const Environment& environment);
 /// The activated environment or the venv on PATH, else UV_PROJECT_ENVIRONMENT, else the nearest .venv.
 std::optional<PythonEnvironment> find_python_environment(const Host& host);
 
-/// The library folders of its NVIDIA wheels for one CUDA major.
-Paths wheel_library_folders(const PythonEnvironment& python, int cuda_major);
-
-/// The CUDA that its PyTorch was built for, from torch/version.py.
-std::optional<Version> torch_cuda_version(const PythonEnvironment& python);
+/// The CUDA that the PyTorch in a site folder was built for, from torch/version.py.
+std::optional<Version> torch_cuda_version(const Path& site);
 
 } // namespace cudaenv

@@ -1,6 +1,7 @@
 #include "python/frameworks.hpp"
 
 #include "catalog/file_names.hpp"
+#include "model/component.hpp"
 #include "python/environment.hpp"
 #include "util/elf.hpp"
 
@@ -43,7 +44,7 @@ void read_targets(InstalledFramework& framework, std::string_view list) {
   framework.has_ptx = contains_text(list, "compute_");
 }
 
-const Package* first_of(const Interpreter& python, std::initializer_list<std::string_view> names) {
+const Package* first_of(const PythonEnvironment& python, std::initializer_list<std::string_view> names) {
   for (const std::string_view name : names) {
     const auto found = std::ranges::find(python.packages, name, &Package::name);
     if (found != python.packages.end()) {
@@ -74,7 +75,7 @@ Version cuda_of_build(std::string_view build) {
   return number.major() >= 70 ? Version{number.major() / 10, number.major() % 10} : number.first(1);
 }
 
-Found find_tensorflow(const Interpreter& python) {
+Found find_tensorflow(const PythonEnvironment& python) {
   const Package* package = first_of(python, {"tensorflow-gpu", "tensorflow", "tf-nightly", "tensorflow-cpu"});
   const Paths unlisted = python.glob("tensorflow"); // a fork, or a build tree
   if (package == nullptr && (unlisted.empty() || !is_file(unlisted.front() / k_build_info))) {
@@ -104,7 +105,7 @@ Found find_tensorflow(const Interpreter& python) {
   return found;
 }
 
-Found find_torch(const Interpreter& python) {
+Found find_torch(const PythonEnvironment& python) {
   const Paths files = python.glob("torch/version.py");
   const Package* package = first_of(python, {"torch"});
   if (files.empty() && package == nullptr) {
@@ -116,8 +117,7 @@ Found find_torch(const Interpreter& python) {
       begin(Framework::torch,
             package != nullptr ? *package
                                : Package{.name = "torch", .version = python_version(source, "__version__")});
-  found.release.cuda =
-      torch_cuda_version({.site_packages = folder.parent_path()}).value_or(Version{}).series();
+  found.release.cuda = torch_cuda_version(folder.parent_path()).value_or(Version{}).series();
   if (const Package* cudnn = python.find("nvidia-cudnn-cu")) {
     found.release.cudnn = cudnn->version.series();
   }
@@ -141,7 +141,7 @@ Found find_torch(const Interpreter& python) {
   return found;
 }
 
-Found find_jax(const Interpreter& python) {
+Found find_jax(const PythonEnvironment& python) {
   const Package* package = first_of(python, {"jaxlib", "jax"});
   if (package == nullptr) {
     return std::nullopt;
@@ -157,7 +157,7 @@ Found find_jax(const Interpreter& python) {
   return found;
 }
 
-Found find_onnxruntime(const Interpreter& python) {
+Found find_onnxruntime(const PythonEnvironment& python) {
   const Package* package = first_of(python, {"onnxruntime-gpu", "onnxruntime"});
   if (package == nullptr) {
     return std::nullopt;
@@ -171,19 +171,23 @@ Found find_onnxruntime(const Interpreter& python) {
       {"onnxruntime_pybind11_state*.so", "libonnxruntime_providers_shared.so", provider.filename().native()});
   // One release is built for two CUDAs under one name, and only its provider tells which this is.
   const auto elf = ElfFile::open(provider);
-  for (const std::string& needed : elf ? elf->linkage().needed : Strings{}) {
+  if (!elf) {
+    return found;
+  }
+  const Linkage linkage = elf->linkage();
+  for (const std::string& needed : linkage.needed) {
     const Version number = version_in_name(needed);
     if (needed.starts_with("libcudnn.")) {
       found.release.cudnn = number;
     } else if (needed.starts_with("libcudart.") ||
                (needed.starts_with("libcublas") && found.release.cuda.empty())) {
-      found.release.cuda = number.first(number.major() >= 11 ? 1 : 2);
+      found.release.cuda = build_serving(number);
     }
   }
   return found;
 }
 
-Found find_cupy(const Interpreter& python) {
+Found find_cupy(const PythonEnvironment& python) {
   const Package* package = python.find("cupy-cuda");
   if (package == nullptr) {
     return std::nullopt;
@@ -197,7 +201,7 @@ Found find_cupy(const Interpreter& python) {
   return found;
 }
 
-bool has_runtime_wheel(const Interpreter& python, const FrameworkRelease& release) {
+bool has_runtime_wheel(const PythonEnvironment& python, const FrameworkRelease& release) {
   return std::ranges::any_of(python.packages, [&](const Package& package) {
     const auto is_its_cuda = [&](const FrameworkBuild& build) {
       return build.cuda.major() == package.version.major();
@@ -209,7 +213,7 @@ bool has_runtime_wheel(const Interpreter& python, const FrameworkRelease& releas
 
 } // namespace
 
-std::vector<InstalledFramework> find_frameworks(const Interpreter& python) {
+std::vector<InstalledFramework> find_frameworks(const PythonEnvironment& python) {
   std::vector<InstalledFramework> frameworks;
   for (const auto find : {find_tensorflow, find_torch, find_jax, find_onnxruntime, find_cupy}) {
     if (Found found = find(python)) {

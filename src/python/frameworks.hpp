@@ -15,6 +15,6 @@ struct InstalledFramework {
   bool has_ptx = false;         ///< a later GPU can compile the newest of them
 };
 
-std::vector<InstalledFramework> find_frameworks(const Interpreter& python);
+std::vector<InstalledFramework> find_frameworks(const PythonEnvironment& python);
 
 } // namespace cudaenv

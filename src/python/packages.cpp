@@ -1,6 +1,6 @@
 #include "python/packages.hpp"
 
-#include "python/environment.hpp"
+#include "layout/wheels.hpp"
 #include "util/process.hpp"
 
 namespace cudaenv {
@@ -62,13 +62,13 @@ std::optional<Package> package_named(const Path& site, std::string_view folder) 
 
 } // namespace
 
-const Package* Interpreter::find(std::string_view prefix) const {
-  const auto found = std::ranges::find_if(
-      packages, [&](const Package& package) { return package.name.starts_with(prefix); });
+const Package* PythonEnvironment::find(std::string_view start) const {
+  const auto found =
+      std::ranges::find_if(packages, [&](const Package& package) { return package.name.starts_with(start); });
   return found != packages.end() ? &*found : nullptr;
 }
 
-Paths Interpreter::glob(std::string_view pattern) const {
+Paths PythonEnvironment::glob(std::string_view pattern) const {
   Paths matches;
   for (const Path& site : sites) {
     std::ranges::move(glob_paths(site, pattern), std::back_inserter(matches));
@@ -76,8 +76,8 @@ Paths Interpreter::glob(std::string_view pattern) const {
   return matches;
 }
 
-Interpreter interpreter_at(const Host& host, const Path& program) {
-  Interpreter python{.program = program, .sites = sites_of(host, program)};
+PythonEnvironment with_packages(const Host& host, PythonEnvironment python) {
+  python.sites = sites_of(host, python.program);
   for (const Path& site : python.sites) {
     for (const std::string& name : list_names(site)) {
       if (auto package = package_named(site, name)) {
@@ -88,18 +88,35 @@ Interpreter interpreter_at(const Host& host, const Path& program) {
   return python;
 }
 
-std::optional<Interpreter> active_interpreter(const Host& host) {
+std::optional<PythonEnvironment> active_python(const Host& host) {
   if (const auto environment = find_python_environment(host)) {
-    return interpreter_at(host, environment->prefix / "bin/python");
+    return with_packages(host, *environment);
   }
   for (const char* name : {"python", "python3"}) {
     if (const auto program = find_program(name, host.environment)) {
       const bool of_system = is_within(*program, "/usr") || is_within(*program, "/bin");
-      return interpreter_at(
-          host, of_system && !is_within(*program, host.sysroot) ? host.system(program->native()) : *program);
+      const Path path =
+          of_system && !is_within(*program, host.sysroot) ? host.system(program->native()) : *program;
+      return with_packages(host, python_environment_of(path));
     }
   }
   return std::nullopt;
+}
+
+Paths wheel_folders(const PythonEnvironment& python) {
+  Paths folders;
+  for (const Path& site : python.sites) {
+    append_all(folders, wheel_library_folders(site));
+  }
+  return folders;
+}
+
+Paths wheel_compiler_folders(const PythonEnvironment& python) {
+  Paths folders;
+  for (const Path& site : python.sites) {
+    append_all(folders, wheel_compiler_roots(site));
+  }
+  return folders;
 }
 
 } // namespace cudaenv

@@ -1,5 +1,6 @@
 #include "registry/formats.hpp"
 
+#include "catalog/kinds.hpp"
 #include "util/error.hpp"
 
 #include <fmt/format.h>
@@ -71,7 +72,7 @@ private:
   toml::table m_table;
 };
 
-/// One [[toolkit]] or [[cudnn]].
+/// One [[toolkit]], [[cudnn]] or [[component]].
 class Entry {
 public:
   Entry(const Document& document, const toml::node& node, const Path& root)
@@ -109,6 +110,20 @@ public:
 
   bool flag(std::string_view key) const { return toml::node_view{m_node}[key].value_or(false); }
 
+  Toolkit as_toolkit() const {
+    // The layout is read from the disk again whenever the toolkit is used.
+    return {name(),
+            version("version"),
+            version("build"),
+            path("root"),
+            parse_layout(text("layout")).value_or(Layout::runfile),
+            flag("compiler")};
+  }
+
+  Component as_component(const ComponentKind* kind) const {
+    return {kind, name(), version("version"), version("cuda"), path("root"), path("library"), path("header")};
+  }
+
 private:
   const Document& m_document;
   const toml::node& m_node;
@@ -121,68 +136,104 @@ std::string quoted_text(std::string_view text) {
   return stream.str();
 }
 
+std::string quoted_path(const Path& path, const Path& root) {
+  return quoted_text((is_within(path, root) ? path.lexically_relative(root) : path).native());
+}
+
+std::string component_fields(const Component& component, const Path& root) {
+  return fmt::format("name = \"{}\"\nversion = \"{}\"\ncuda = \"{}\"\nroot = {}\nlibrary = {}\nheader = {}\n",
+                     component.name, component.version.text(), component.cuda.text(),
+                     quoted_path(component.root, root), quoted_path(component.library, root),
+                     quoted_path(component.header, root));
+}
+
+void read_main_file(const Document& document, const Path& root, Registry& registry) {
+  for (const toml::node& node : document.array("toolkit")) {
+    registry.toolkits.push_back(Entry{document, node, root}.as_toolkit());
+  }
+  for (const toml::node& node : document.array("cudnn")) {
+    registry.components.push_back(Entry{document, node, root}.as_component(cudnn_kind()));
+  }
+  for (const toml::node& node : document.array("removed")) {
+    registry.removed.push_back(root / document.text(node));
+  }
+}
+
+void read_components_file(const Document& document, const Path& root, Registry& registry) {
+  for (const toml::node& node : document.array("component")) {
+    const Entry entry{document, node, root};
+    if (const ComponentKind* kind = find_kind(entry.text("kind"))) {
+      registry.components.push_back(entry.as_component(kind));
+    } else {
+      std::ostringstream stream;
+      stream << toml::table{{"component", toml::array{*node.as_table()}}};
+      registry.unknown_components.push_back(stream.str());
+    }
+  }
+}
+
+std::string main_file_text(const Registry& registry, const Path& root) {
+  std::string text;
+  if (!registry.removed.empty()) {
+    text += "removed = [\n";
+    for (const Path& removed : registry.removed) {
+      text += fmt::format("  {},\n", quoted_path(removed, root));
+    }
+    text += "]\n";
+  }
+  for (const Toolkit& toolkit : registry.toolkits) {
+    text += fmt::format(
+        "\n[[toolkit]]\nname = \"{}\"\nversion = \"{}\"\nbuild = \"{}\"\nroot = {}\nlayout = \"{}\"\n"
+        "compiler = {}\n",
+        toolkit.name, toolkit.version.text(), toolkit.build.text(), quoted_path(toolkit.root, root),
+        name_of(toolkit.layout), toolkit.compiler);
+  }
+  for (const Component& cudnn : of_kind(registry.components, cudnn_kind())) {
+    text += "\n[[cudnn]]\n" + component_fields(cudnn, root);
+  }
+  return text;
+}
+
+std::string components_file_text(const Registry& registry, const Path& root) {
+  std::string text;
+  for (const Component& component : registry.components) {
+    if (component.kind != cudnn_kind()) {
+      text += fmt::format("\n[[component]]\nkind = \"{}\"\n{}", component.kind->key,
+                          component_fields(component, root));
+    }
+  }
+  for (const std::string& table : registry.unknown_components) {
+    text += '\n' + table + '\n';
+  }
+  return text;
+}
+
 } // namespace
 
-Registry parse_registry(std::string_view text, const Path& root) {
-  const Path file = root / k_registry_name;
-  const Document document{text, file, Hint{"mend that file, or move it away and run 'cudaenv scan'"}};
+std::string_view name_of(RegistryFile file) {
+  return file == RegistryFile::main ? "registry.toml" : "components.toml";
+}
+
+void parse_registry(std::string_view text, RegistryFile file, const Path& root, Registry& registry) {
+  const Path path = root / name_of(file);
+  const Document document{text, path, Hint{"mend that file, or move it away and run 'cudaenv scan'"}};
   const auto format = document.table()["format"].value_exact<std::int64_t>();
   if (!format || *format < 1) {
     document.fail({}, "there is no 'format' line");
   }
   if (*format > k_registry_format) {
-    throw Error{fmt::format("{} has format {}, from a newer cudaenv", file.string(), *format),
+    throw Error{fmt::format("{} has format {}, from a newer cudaenv", path.string(), *format),
                 Hint{"upgrade cudaenv"}};
   }
-
-  const Path real_root = real_path(root).value_or(root);
-  Registry registry;
-  for (const toml::node& node : document.array("toolkit")) {
-    const Entry entry{document, node, real_root};
-    registry.toolkits.push_back({entry.name(), entry.version("version"), entry.version("build"),
-                                 entry.path("root"), entry.text("layout"), entry.flag("compiler")});
-  }
-  for (const toml::node& node : document.array("cudnn")) {
-    const Entry entry{document, node, real_root};
-    registry.cudnns.push_back({entry.name(), entry.version("version"), entry.version("cuda"),
-                               entry.path("root"), entry.path("library"), entry.path("header")});
-  }
-  for (const toml::node& node : document.array("removed")) {
-    registry.removed.push_back(real_root / document.text(node));
-  }
-  return registry;
+  const auto read = file == RegistryFile::main ? read_main_file : read_components_file;
+  read(document, real_path(root).value_or(root), registry);
 }
 
-std::string format_registry(const Registry& registry, const Path& root) {
-  const Path real_root = real_path(root).value_or(root);
-  const auto path = [&](const Path& value) {
-    return quoted_text((is_within(value, real_root) ? value.lexically_relative(real_root) : value).native());
-  };
-  std::string text = fmt::format("# Written by cudaenv. Change it with 'cudaenv add', 'remove' and 'scan'.\n"
-                                 "format = {}\n",
-                                 k_registry_format);
-  if (!registry.removed.empty()) {
-    text += "removed = [\n";
-    for (const Path& removed : registry.removed) {
-      text += fmt::format("  {},\n", path(removed));
-    }
-    text += "]\n";
-  }
-  for (const Toolkit& toolkit : registry.toolkits) {
-    text +=
-        fmt::format("\n[[toolkit]]\nname = \"{}\"\nversion = \"{}\"\nbuild = \"{}\"\nroot = {}\nlayout = {}\n"
-                    "compiler = {}\n",
-                    toolkit.name, toolkit.version.text(), toolkit.build.text(), path(toolkit.root),
-                    quoted_text(toolkit.layout), toolkit.compiler);
-  }
-  for (const Cudnn& cudnn : registry.cudnns) {
-    text +=
-        fmt::format("\n[[cudnn]]\nname = \"{}\"\nversion = \"{}\"\ncuda = \"{}\"\nroot = {}\nlibrary = {}\n"
-                    "header = {}\n",
-                    cudnn.name, cudnn.version.text(), cudnn.cuda.text(), path(cudnn.root),
-                    path(cudnn.library), path(cudnn.header));
-  }
-  return text;
+std::string format_registry(const Registry& registry, RegistryFile file, const Path& root) {
+  const auto entries_text = file == RegistryFile::main ? main_file_text : components_file_text;
+  return fmt::format(
+      "# Written by cudaenv. Change it with 'cudaenv add', 'remove' and 'scan'.\nformat = {}\n{}",
+      k_registry_format, entries_text(registry, real_path(root).value_or(root)));
 }
 
 void parse_config(std::string_view text, const Path& file, const Path& home, Config& config) {

@@ -1,4 +1,4 @@
-// The two TOML files, as text. toml++ is confined to formats.cpp.
+// The TOML files, as text. toml++ is confined to formats.cpp.
 #pragma once
 
 #include "registry/config.hpp"
@@ -6,11 +6,16 @@
 
 namespace cudaenv {
 
-constexpr std::string_view k_registry_name = "registry.toml";
+/// Release 1.0 drops the tables of registry.toml that it does not know, and may share the root. So that file
+/// holds just toolkits, cuDNNs and what was removed, and components.toml holds the other kinds.
+enum class RegistryFile { main, components };
+inline constexpr std::array k_registry_files{RegistryFile::main, RegistryFile::components};
+std::string_view name_of(RegistryFile file);
 
-/// Paths inside `root` are stored relative to it, so that the folder can be moved.
-Registry parse_registry(std::string_view text, const Path& root);
-std::string format_registry(const Registry& registry, const Path& root);
+/// Adds one file's entries to `registry`. Paths inside `root` are stored relative to it, so that the folder
+/// can be moved.
+void parse_registry(std::string_view text, RegistryFile file, const Path& root, Registry& registry);
+std::string format_registry(const Registry& registry, RegistryFile file, const Path& root);
 
 /// Lays a file's settings over `config`.
 void parse_config(std::string_view text, const Path& file, const Path& home, Config& config);

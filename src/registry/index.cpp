@@ -1,6 +1,8 @@
-// The index is a key, then seven fields an entry, then the key again. Each ends in a NUL.
+// The index is a key, then seven fields for each entry, then the key again. Each ends in a NUL. An entry's
+// first field is its component's kind, or is empty for a toolkit.
 #include "registry/index.hpp"
 
+#include "catalog/kinds.hpp"
 #include "registry/formats.hpp"
 #include "util/error.hpp"
 #include "util/write.hpp"
@@ -22,23 +24,36 @@ std::string format_index(const std::string& key, const Entries& entries) {
   std::string text;
   append(text, {key});
   for (const Toolkit& toolkit : entries.toolkits) {
-    append(text, {"t", toolkit.name, toolkit.version.text(), toolkit.build.text(), toolkit.root.native(),
-                  toolkit.layout, toolkit.compiler ? "1" : ""});
+    append(text, {"", toolkit.name, toolkit.version.text(), toolkit.build.text(), toolkit.root.native(),
+                  name_of(toolkit.layout), toolkit.compiler ? "1" : ""});
   }
-  for (const Cudnn& cudnn : entries.cudnns) {
-    append(text, {"c", cudnn.name, cudnn.version.text(), cudnn.cuda.text(), cudnn.root.native(),
-                  cudnn.library.native(), cudnn.header.native()});
+  for (const Component& component : entries.components) {
+    append(text, {component.kind->key, component.name, component.version.text(), component.cuda.text(),
+                  component.root.native(), component.library.native(), component.header.native()});
   }
   append(text, {key});
   return text;
 }
 
+/// Changes whenever one of the root's registry files does. Empty if it has none.
+std::string registry_stamp(const Path& root) {
+  if (root.empty()) {
+    return "";
+  }
+  std::string stamp;
+  for (const RegistryFile file : k_registry_files) {
+    stamp += change_stamp(root / name_of(file));
+  }
+  return stamp;
+}
+
 /// The index's text, made anew if either registry has changed or it is not whole.
 std::string current_index(const Store& store) {
-  const std::string own = store.root.empty() ? "" : change_stamp(store.root / k_registry_name);
-  const std::string site = store.site.empty() ? "" : change_stamp(store.site / k_registry_name);
-  const std::string key =
-      digest(fmt::format("1 {} {} {} {}", store.root.native(), own, store.site.native(), site));
+  const std::string own = registry_stamp(store.root);
+  const std::string site = registry_stamp(store.site);
+  // Another release may share the root, and know other kinds.
+  const std::string key = digest(
+      fmt::format("2 {} {} {} {} {}", kind_keys(), store.root.native(), own, store.site.native(), site));
   const Path file = store.root / "cache/registry.index";
   std::string text = store.root.empty() ? "" : read_head(file, 16 * k_mib);
   if (text.starts_with(key) && text.ends_with('\0' + key + '\0')) {
@@ -66,17 +81,17 @@ Entries indexed_entries(const Store& store, const std::function<bool(const Toolk
   Toolkit toolkit;
   for (std::size_t at = 1; at + k_fields < fields.size(); at += k_fields) {
     const std::string_view* field = &fields[at];
-    if (field[0] == "c") {
-      entries.cudnns.push_back(
-          {std::string{field[1]}, version(field[2]), version(field[3]), field[4], field[5], field[6]});
+    if (const ComponentKind* kind = find_kind(field[0])) {
+      entries.components.push_back(
+          {kind, std::string{field[1]}, version(field[2]), version(field[3]), field[4], field[5], field[6]});
       continue;
     }
     toolkit.name = field[1];
     toolkit.version = version(field[2]);
     toolkit.build = version(field[3]);
     if (wanted(toolkit)) {
-      entries.toolkits.push_back(
-          {toolkit.name, toolkit.version, toolkit.build, field[4], std::string{field[5]}, !field[6].empty()});
+      entries.toolkits.push_back({toolkit.name, toolkit.version, toolkit.build, field[4],
+                                  parse_layout(field[5]).value_or(Layout::runfile), !field[6].empty()});
     }
   }
   return entries;

@@ -1,5 +1,6 @@
 #include "registry/installed.hpp"
 
+#include "catalog/kinds.hpp"
 #include "util/terminal.hpp"
 #include "util/write.hpp"
 
@@ -25,32 +26,33 @@ void delete_tree(const Path& folder) {
 }
 
 void sweep_work_folders(const Path& root) {
-  for (const Product product : {Product::cuda, Product::cudnn}) {
-    WorkFolder::sweep(root / name_of(product));
+  WorkFolder::sweep(installs_folder(root, nullptr));
+  for (const ComponentKind* kind : all_kinds()) {
+    WorkFolder::sweep(installs_folder(root, kind));
   }
 }
 
 } // namespace
 
-std::string_view name_of(Product product) {
-  return product == Product::cuda ? "cuda" : "cudnn";
+Path installs_folder(const Path& root, const ComponentKind* kind) {
+  return root / key_of(kind);
 }
 
-std::optional<Receipt> read_receipt(const Path& folder) {
-  const auto json = Json::parse(read_head(folder / k_receipt_name, 64 * k_kib));
+std::optional<PlannedItem> read_receipt(const Path& folder) {
+  const auto json = Json::parse(read_head(folder / k_receipt_name, k_mib));
   if (!json || read_link(folder)) {
     return std::nullopt;
   }
   if ((*json)["format"].integer() > k_receipt_format) {
     throw Error{fmt::format("{} was installed by a newer cudaenv", folder.string()), Hint{"upgrade cudaenv"}};
   }
-  return Receipt{(*json)["source"].text(), parse_profile((*json)["profile"].text()).value_or(Profile::full)};
+  return item_from_receipt(*json);
 }
 
-void write_receipt(const Path& folder, const Receipt& receipt) {
-  const Json json = Json::Object{
-      {"format", k_receipt_format}, {"source", receipt.source}, {"profile", name_of(receipt.profile)}};
-  write_file(folder / k_receipt_name, json.dump(2) + '\n', Durability::disposable);
+void write_receipt(const Path& folder, const PlannedItem& item) {
+  Json::Object members{{"format", k_receipt_format}};
+  append_all(members, receipt_members(item));
+  write_file(folder / k_receipt_name, Json(members).dump(2) + '\n', Durability::disposable);
 }
 
 FileLock lock_installs(const Path& root) {

@@ -1,25 +1,19 @@
 // The folders that cudaenv itself puts under the root: what `install` and `uninstall` agree on.
 #pragma once
 
-#include "protocol/install_order.hpp"
+#include "protocol/install_plan.hpp"
 #include "util/lock.hpp"
 
 namespace cudaenv {
 
-enum class Product { cuda, cudnn };
+/// The folder of the root that holds what cudaenv installed of a kind, or of toolkits for a null kind.
+Path installs_folder(const Path& root, const ComponentKind* kind);
 
-/// "cuda" or "cudnn": its folder under the root, and on NVIDIA's server.
-std::string_view name_of(Product product);
-
-/// The mark of a folder that cudaenv installed, and so may replace or delete.
-struct Receipt {
-  std::string source; ///< nvidia, runfile, conda or file
-  Profile profile = Profile::full;
-};
-
-/// Nothing if the folder has none, or is a link. Throws if it is of a newer format.
-std::optional<Receipt> read_receipt(const Path& folder);
-void write_receipt(const Path& folder, const Receipt& receipt);
+/// A receipt marks a folder that cudaenv installed, and so may replace or delete. It records the plan that
+/// was carried out. Those of release 1.0 have only the source and the profile. Nothing if the folder has
+/// none, or is a link. Throws if it is of a newer format.
+std::optional<PlannedItem> read_receipt(const Path& folder);
+void write_receipt(const Path& folder, const PlannedItem& item);
 
 /// Waits until no other install or uninstall runs on this root, and deletes the work folders of killed ones.
 FileLock lock_installs(const Path& root);

@@ -13,15 +13,15 @@ bool is_usable(const std::string& name) {
   return spec && (spec->kind == Spec::Kind::name || spec->kind == Spec::Kind::version);
 }
 
-std::string first_free(const Path& root, const Path& installs, Strings wishes,
+std::string first_free(const Path& root, const Path& installs, Strings candidates,
                        const std::function<bool(const std::string&)>& taken) {
   if (root.parent_path() == real_path(installs) && is_usable(root.filename())) {
-    wishes.insert(wishes.begin(), root.filename());
+    candidates.insert(candidates.begin(), root.filename());
   }
-  const auto free = std::ranges::find_if_not(wishes, taken);
-  std::string name = free != wishes.end() ? *free : wishes.back();
+  const auto free = std::ranges::find_if_not(candidates, taken);
+  std::string name = free != candidates.end() ? *free : candidates.back();
   for (int counter = 2; taken(name); ++counter) {
-    name = fmt::format("{}-{}", wishes.back(), counter);
+    name = fmt::format("{}-{}", candidates.back(), counter);
   }
   return name;
 }
@@ -30,21 +30,22 @@ std::string first_free(const Path& root, const Path& installs, Strings wishes,
 
 std::string choose_name(const Toolkit& toolkit, const Store& store,
                         const std::function<bool(const std::string&)>& taken) {
-  // An exact name wins over every other match, so only a whole toolkit of a known release is named by its
-  // version alone.
+  // A spec that is an entry's name always selects that entry. So a toolkit that lacks parts, or whose release
+  // is not known exactly, gets a suffix, and cannot take a version away from a better one.
   const std::string& version = toolkit.version.text();
-  Strings wishes{version + '-' + toolkit.layout};
+  Strings candidates{fmt::format("{}-{}", version, name_of(toolkit.layout))};
   if (toolkit.compiler && toolkit.parts.standard && toolkit.version.size() >= 3) {
-    wishes.insert(wishes.begin(), version);
+    candidates.insert(candidates.begin(), version);
   }
-  return first_free(toolkit.root, store.root / "cuda", wishes, taken);
+  return first_free(toolkit.root, store.root / "cuda", candidates, taken);
 }
 
-std::string choose_name(const Cudnn& cudnn, const Store& store,
+std::string choose_name(const Component& component, const Store& store,
                         const std::function<bool(const std::string&)>& taken) {
-  const std::string build = cudnn.cuda.empty() ? "unknown" : "cuda" + cudnn.cuda.text();
-  return first_free(cudnn.root, store.root / "cudnn",
-                    {fmt::format("cudnn-{}-{}", cudnn.version.text(), build)}, taken);
+  const std::string& key = component.kind->key;
+  const std::string build = component.cuda.empty() ? "unknown" : "cuda" + component.cuda.text();
+  return first_free(component.root, store.root / key,
+                    {fmt::format("{}-{}-{}", key, component.version.text(), build)}, taken);
 }
 
 void check_name(const std::string& name) {

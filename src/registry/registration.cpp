@@ -1,5 +1,7 @@
 #include "registry/registration.hpp"
 
+#include "catalog/kinds.hpp"
+#include "layout/components.hpp"
 #include "layout/owner.hpp"
 #include "layout/recognise.hpp"
 #include "model/spec.hpp"
@@ -18,8 +20,8 @@ namespace {
 const Path& place_of(const Toolkit& toolkit) {
   return toolkit.root;
 }
-const Path& place_of(const Cudnn& cudnn) {
-  return cudnn.library;
+const Path& place_of(const Component& component) {
+  return component.library;
 }
 
 template <typename Range>
@@ -28,24 +30,81 @@ auto find_place(Range& entries, const Path& place) {
                               [&](const auto& entry) { return place_of(entry).native() == place.native(); });
 }
 
-/// What these roots hold, each thing once. `known` spares reading a cuDNN again.
-Entries inspect(const Host& host, const Paths& roots, const Entries& known) {
-  Entries found;
-  for (const Path& root : roots) {
-    auto toolkit = recognise_toolkit(root, host.sysroot);
+/// Finds what roots hold, each thing once.
+class Inspection {
+public:
+  /// `known` spares reading a large library again.
+  Inspection(const Host& host, Components known) : m_host{host}, m_known{std::move(known)} {}
+
+  void add_all_in(const Path& root) {
+    auto toolkit = recognise_toolkit(root, m_host.sysroot);
     if (toolkit && find_place(found.toolkits, toolkit->root) == found.toolkits.end()) {
       found.toolkits.push_back(std::move(*toolkit));
     }
-    for (Cudnn& cudnn : recognise_cudnns(root)) {
-      if (find_place(found.cudnns, cudnn.library) == found.cudnns.end()) {
-        const auto old = find_place(known.cudnns, cudnn.library);
-        const bool same = old != known.cudnns.end() && old->version == cudnn.version;
-        cudnn.cuda = same ? old->cuda : find_cudnn_build(cudnn, host.sysroot);
-        found.cudnns.push_back(std::move(cudnn));
+    for (const ComponentKind* kind : all_kinds()) {
+      add_components_in(root, kind);
+    }
+  }
+
+  void add_components_in(const Path& root, const ComponentKind* kind) {
+    for (Component& component : recognise_components(root, kind)) {
+      if (find_place(found.components, component.library) == found.components.end()) {
+        const auto old = find_place(m_known, component.library);
+        const bool same = old != m_known.end() && old->version == component.version;
+        component.cuda = same ? old->cuda : find_component_build(component, m_host.sysroot);
+        found.components.push_back(std::move(component));
       }
     }
   }
-  return found;
+
+  Entries found;
+
+private:
+  const Host& m_host;
+  Components m_known;
+};
+
+/// What is in the usual places, and in those of the user's own entries.
+Entries search_host(const Host& host, const Store& store, const Registry& own) {
+  Paths roots = candidate_roots(host, store);
+  Paths component_roots = component_only_roots(host, store);
+  std::ranges::transform(own.toolkits, std::back_inserter(roots), &Toolkit::root);
+  for (const Component& component : own.components) {
+    (component.kind->paired_unless_named ? roots : component_roots).push_back(component.root);
+  }
+
+  std::set<std::string> seen;
+  const auto is_new = [&](const Path& root) { return seen.insert(root).second && !why_unregistrable(root); };
+  Inspection inspection{host, with_site(own, store).components};
+  for (const Path& root : roots) {
+    if (is_new(root)) {
+      inspection.add_all_in(root);
+    }
+  }
+  std::erase_if(component_roots, std::not_fn(is_new));
+  for (const Path& root : component_roots) {
+    for (const ComponentKind* kind : all_kinds()) {
+      if (!kind->paired_unless_named) {
+        inspection.add_components_in(root, kind);
+      }
+    }
+  }
+  return std::move(inspection.found);
+}
+
+/// "libcudart.so and libcudnn.so, libnccl.so, ..."
+std::string main_library_names() {
+  Strings names;
+  for (const ComponentKind* kind : all_kinds()) {
+    names.push_back(kind->files.main_libraries.front() + ".so");
+  }
+  return "libcudart.so and " + join(names, ", ");
+}
+
+/// The kind whose key a name starts with; null for a toolkit's.
+const ComponentKind* kind_in_name(std::string_view name) {
+  const std::string lower = lowercase(name);
+  return find_kind(lower.substr(0, lower.find_first_of("-0123456789")));
 }
 
 /// Brings `stored` up to date with `found`, and names them. Returns those that are new.
@@ -77,7 +136,7 @@ Entries merge(Registry& registry, Entries& found, const Store& store) {
   const Strings taken = with_site(registry, store).names();
   std::set<std::string> names(taken.begin(), taken.end());
   return {merge(registry.toolkits, found.toolkits, names, store),
-          merge(registry.cudnns, found.cudnns, names, store)};
+          merge(registry.components, found.components, names, store)};
 }
 
 template <typename Entry>
@@ -103,7 +162,7 @@ void drop_unwanted(std::vector<Entry>& found, const Paths& removed, const std::v
 
 } // namespace
 
-std::string why_unregistrable(const Path& root) {
+std::optional<std::string> why_unregistrable(const Path& root) {
   const std::string& text = root.native();
   if (const std::size_t at = text.find_first_of(":;"); at != std::string::npos) {
     return fmt::format("its path has a '{}', which separates the entries of a search path", text[at]);
@@ -112,7 +171,10 @@ std::string why_unregistrable(const Path& root) {
   if (printable(spaced) != spaced) {
     return "its path has control characters, or is not UTF-8";
   }
-  return is_present(root / k_view_mark) ? "it is a view that cudaenv made of other folders" : "";
+  if (is_present(root / k_view_mark)) {
+    return "it is a view that cudaenv made of other folders";
+  }
+  return std::nullopt;
 }
 
 Entries add_folder(const Host& host, const Store& store, const Path& folder,
@@ -122,32 +184,37 @@ Entries add_folder(const Host& host, const Store& store, const Path& folder,
     throw Error{fmt::format("{} is not a folder", folder.string()),
                 Hint{real ? "for an archive or a runfile, use 'cudaenv install FILE'" : "check the path"}};
   }
-  if (const std::string why = why_unregistrable(*real); !why.empty()) {
-    throw Error{fmt::format("cannot register {}: {}", real->string(), why),
+  if (const auto why = why_unregistrable(*real)) {
+    throw Error{fmt::format("cannot register {}: {}", real->string(), *why),
                 Hint{"give a toolkit's own folder, under a plain path"}};
   }
   if (name) {
     check_name(*name);
   }
-  Entries found = inspect(host, roots_within(*real), {});
+  Inspection inspection{host, {}};
+  for (const Path& root : roots_within(*real)) {
+    inspection.add_all_in(root);
+  }
+  Entries& found = inspection.found;
   if (found.empty()) {
-    throw Error{
-        fmt::format(
-            "{} holds no CUDA toolkit or cuDNN: looked for bin/nvcc, and for libcudart.so and libcudnn.so "
-            "in lib64, lib, targets/*/lib and NVIDIA's wheels",
-            folder.string()),
-        Hint{"give the folder above bin and lib64, such as /usr/local/cuda-12.4"}};
+    throw Error{fmt::format("{} holds no CUDA toolkit or component: looked for bin/nvcc, and for {} in "
+                            "lib64, lib, targets/*/lib and NVIDIA's wheels",
+                            folder.string(), main_library_names()),
+                Hint{"give the folder above bin and lib64, such as /usr/local/cuda-12.4"}};
   }
   edit_registry(store, [&](Registry& registry) {
     std::erase_if(registry.removed, [&](const Path& place) {
       return find_place(found.toolkits, place) != found.toolkits.end() ||
-             find_place(found.cudnns, place) != found.cudnns.end();
+             find_place(found.components, place) != found.components.end();
     });
     merge(registry, found, store);
     if (name && !found.toolkits.empty()) {
       rename_entry(registry, registry.toolkits, found.toolkits.front(), *name);
     } else if (name) {
-      rename_entry(registry, registry.cudnns, found.cudnns.back(), *name);
+      const ComponentKind* first = std::ranges::min(found.components, {}, &Component::kind).kind;
+      const auto newest =
+          std::ranges::find(found.components.rbegin(), found.components.rend(), first, &Component::kind);
+      rename_entry(registry, registry.components, *newest, *name);
     }
   });
   return found;
@@ -155,20 +222,14 @@ Entries add_folder(const Host& host, const Store& store, const Path& folder,
 
 Scan scan(const Host& host, const Store& store, Saving saving) {
   Registry own = read_registry(store.root);
-  Paths roots = candidate_roots(host, store);
-  std::ranges::for_each(own.toolkits, [&](const Toolkit& toolkit) { roots.push_back(toolkit.root); });
-  std::ranges::for_each(own.cudnns, [&](const Cudnn& cudnn) { roots.push_back(cudnn.root); });
-  std::set<std::string> seen;
-  std::erase_if(
-      roots, [&](const Path& root) { return !seen.insert(root).second || !why_unregistrable(root).empty(); });
-  const Entries found = inspect(host, roots, with_site(own, store));
+  const Entries found = search_host(host, store, own);
 
   Scan result;
   const auto apply = [&](Registry& registry) {
     Entries wanted = found;
     const Registry visible = with_site(registry, store);
     drop_unwanted(wanted.toolkits, registry.removed, registry.toolkits, visible.toolkits);
-    drop_unwanted(wanted.cudnns, registry.removed, registry.cudnns, visible.cudnns);
+    drop_unwanted(wanted.components, registry.removed, registry.components, visible.components);
     result.added = merge(registry, wanted, store);
     result.visible = with_site(registry, store);
   };
@@ -181,9 +242,10 @@ Scan scan(const Host& host, const Store& store, Saving saving) {
 }
 
 Entries entries_named(const Registry& registry, std::string_view name) {
-  const Spec spec = Spec::require(name, "the command line");
+  const ComponentKind* kind = kind_in_name(name);
+  const Spec spec = Spec::require(name, "the command line", kind != nullptr ? kind->key : "");
   const bool exact = registry.has_name(name);
-  const bool of_cudnn = lowercase(name).starts_with("cudnn");
+
   const auto is_meant = [&](const auto& entry, bool right_kind) {
     return exact ? entry.name == name
                  : right_kind && spec.kind == Spec::Kind::version && entry.version.starts_with(spec.version);
@@ -191,18 +253,18 @@ Entries entries_named(const Registry& registry, std::string_view name) {
   Entries named;
   Strings names;
   for (const Toolkit& toolkit : registry.toolkits) {
-    if (is_meant(toolkit, !of_cudnn)) {
+    if (is_meant(toolkit, kind == nullptr)) {
       named.toolkits.push_back(toolkit);
       names.push_back(toolkit.name);
     }
   }
-  for (const Cudnn& cudnn : registry.cudnns) {
-    if (is_meant(cudnn, of_cudnn)) {
-      named.cudnns.push_back(cudnn);
-      names.push_back(cudnn.name);
-    } else if (find_place(named.toolkits, cudnn.root) != named.toolkits.end() &&
-               named.toolkits.front().layout != "debian") {
-      named.cudnns.push_back(cudnn);
+  for (const Component& component : registry.components) {
+    if (is_meant(component, component.kind == kind)) {
+      named.components.push_back(component);
+      names.push_back(component.name);
+    } else if (find_place(named.toolkits, component.root) != named.toolkits.end() &&
+               named.toolkits.front().layout != Layout::debian) {
+      named.components.push_back(component);
     }
   }
   if (names.empty()) {
@@ -226,7 +288,7 @@ void unregister(const Store& store, const Entries& entries, Rescans rescans) {
       }
     };
     drop(registry.toolkits, entries.toolkits);
-    drop(registry.cudnns, entries.cudnns);
+    drop(registry.components, entries.components);
   });
 }
 

@@ -10,11 +10,18 @@ namespace cudaenv {
 namespace {
 
 void edit_under_lock(const Store& store, const std::function<void(Registry&)>& edit) {
-  Registry registry = read_registry(store.root);
-  const std::string before = format_registry(registry, store.root);
-  edit(registry);
-  if (const std::string after = format_registry(registry, store.root); after != before) {
-    write_file(store.root / k_registry_name, after);
+  const Registry before = read_registry(store.root);
+  Registry after = before;
+  edit(after);
+  bool changed = false;
+  for (const RegistryFile file : k_registry_files) {
+    if (const std::string text = format_registry(after, file, store.root);
+        text != format_registry(before, file, store.root)) {
+      write_file(store.root / name_of(file), text);
+      changed = true;
+    }
+  }
+  if (changed) {
     store.touch_stamp();
   }
 }
@@ -23,19 +30,24 @@ void edit_under_lock(const Store& store, const std::function<void(Registry&)>& e
 
 bool Entries::has_name(std::string_view name) const {
   return std::ranges::find(toolkits, name, &Toolkit::name) != toolkits.end() ||
-         std::ranges::find(cudnns, name, &Cudnn::name) != cudnns.end();
+         std::ranges::find(components, name, &Component::name) != components.end();
 }
 
 Strings Entries::names() const {
   Strings all;
   std::ranges::transform(toolkits, std::back_inserter(all), &Toolkit::name);
-  std::ranges::transform(cudnns, std::back_inserter(all), &Cudnn::name);
+  std::ranges::transform(components, std::back_inserter(all), &Component::name);
   return all;
 }
 
 Registry read_registry(const Path& root) {
-  const auto text = root.empty() ? std::nullopt : read_file(root / k_registry_name, 4 * k_mib);
-  return text ? parse_registry(*text, root) : Registry{};
+  Registry registry;
+  for (const RegistryFile file : k_registry_files) {
+    if (const auto text = root.empty() ? std::nullopt : read_file(root / name_of(file), 4 * k_mib)) {
+      parse_registry(*text, file, root, registry);
+    }
+  }
+  return registry;
 }
 
 Registry with_site(Registry user, const Store& store) {
@@ -48,17 +60,17 @@ Registry with_site(Registry user, const Store& store) {
   for (const Toolkit& toolkit : user.toolkits) {
     taken.insert({toolkit.name, toolkit.root});
   }
-  for (const Cudnn& cudnn : user.cudnns) {
-    taken.insert({cudnn.name, cudnn.library});
+  for (const Component& component : user.components) {
+    taken.insert({component.name, component.library});
   }
   for (Toolkit& toolkit : site.toolkits) {
     if (!taken.contains(toolkit.name) && !taken.contains(toolkit.root)) {
       user.toolkits.push_back(std::move(toolkit));
     }
   }
-  for (Cudnn& cudnn : site.cudnns) {
-    if (!taken.contains(cudnn.name) && !taken.contains(cudnn.library)) {
-      user.cudnns.push_back(std::move(cudnn));
+  for (Component& component : site.components) {
+    if (!taken.contains(component.name) && !taken.contains(component.library)) {
+      user.components.push_back(std::move(component));
     }
   }
   return user;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/cudnn.hpp"
+#include "model/component.hpp"
 #include "model/toolkit.hpp"
 #include "registry/store.hpp"
 
@@ -8,21 +8,22 @@
 
 namespace cudaenv {
 
-/// Toolkits and cuDNNs. In a registry they have names, no two alike, and toolkits have no `parts`.
+/// In a registry they have names, no two alike, and toolkits have no `parts`.
 struct Entries {
   std::vector<Toolkit> toolkits;
-  std::vector<Cudnn> cudnns;
+  Components components;
 
-  bool empty() const { return toolkits.empty() && cudnns.empty(); }
+  bool empty() const { return toolkits.empty() && components.empty(); }
   bool has_name(std::string_view name) const;
   Strings names() const; ///< the toolkits' first
 };
 
 struct Registry : Entries {
-  Paths removed; ///< roots of toolkits, and libraries of cuDNNs, that scans leave out
+  Paths removed;              ///< roots of toolkits, and libraries of components, that scans leave out
+  Strings unknown_components; ///< entries of kinds that a later release added, as text to write back
 };
 
-/// A root's registry; empty if it has none. Throws if the file is damaged or of a newer format.
+/// A root's registry; empty if it has none. Throws if a file is damaged or of a newer format.
 Registry read_registry(const Path& root);
 
 /// `user`, followed by those of the site's entries that it neither shadows nor has removed.

@@ -1,101 +1,120 @@
 #include "select/pairing.hpp"
 
-#include "layout/cudnn_files.hpp"
-#include "layout/recognise.hpp"
+#include "catalog/getting.hpp"
+#include "layout/components.hpp"
+#include "layout/wheels.hpp"
 #include "util/error.hpp"
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <functional>
+
 namespace cudaenv {
 namespace {
 
+using ComponentTest = std::function<bool(const Component&)>;
+
 /// Newest first. Among equals, one inside the toolkit comes before the others.
-std::vector<Cudnn> all_cudnns(const Selection& selection, const Entries& entries) {
-  std::vector<Cudnn> all = selection.bundled;
-  for (const Cudnn& cudnn : entries.cudnns) {
-    if (std::ranges::find(selection.bundled, cudnn.name, &Cudnn::name) == selection.bundled.end()) {
-      all.push_back(cudnn);
+Components all_copies(const Components& bundled, const Components& registered) {
+  Components all = bundled;
+  for (const Component& component : registered) {
+    if (std::ranges::find(bundled, component.name, &Component::name) == bundled.end()) {
+      all.push_back(component);
     }
   }
-  std::ranges::stable_sort(all, std::greater{}, &Cudnn::version);
+  std::ranges::stable_sort(all, std::greater{}, &Component::version);
   return all;
 }
 
-template <typename Predicate>
-std::optional<Cudnn> first_available(const std::vector<Cudnn>& cudnns, Predicate wanted) {
-  const auto found =
-      std::ranges::find_if(cudnns, [&](const Cudnn& cudnn) { return wanted(cudnn) && is_available(cudnn); });
-  return found != cudnns.end() ? std::optional{*found} : std::nullopt;
+std::optional<Component> first_available(const Components& components, const ComponentTest& wanted) {
+  const auto found = std::ranges::find_if(
+      components, [&](const Component& component) { return wanted(component) && is_available(component); });
+  return found != components.end() ? std::optional{*found} : std::nullopt;
+}
+
+/// The entry of that name, or else the copies of that version.
+Components meant_by(const Spec& spec, Components copies) {
+  if (const auto named = std::ranges::find(copies, spec.text, &Component::name); named != copies.end()) {
+    return {*named};
+  }
+  if (spec.kind != Spec::Kind::latest) {
+    std::erase_if(copies, [&](const Component& component) {
+      return spec.kind != Spec::Kind::version || !component.version.starts_with(spec.version);
+    });
+  }
+  return copies;
+}
+
+Error cannot_pair(const Selection& selection, const ComponentKind* kind, const Components& copies) {
+  const Spec& spec = selection.request.components.at(kind);
+  const Version cuda = selection.toolkit.version.series();
+  Strings installed;
+  for (const Component& component : copies) {
+    if (may_suit(component, cuda) && is_available(component) &&
+        !contains(installed, component.version.text())) {
+      installed.push_back(component.version.text());
+    }
+  }
+  const auto other = first_available(meant_by(spec, copies), [](const Component&) { return true; });
+  const std::string cause = other ? fmt::format("{} is built for CUDA {}, not {}", describe(*other),
+                                                other->cuda.text(), cuda.text())
+                                  : fmt::format("{} {} is not installed", kind->title, spec.shown());
+  return Error{
+      fmt::format("{} (requested by {}); installed for CUDA {}: {}", cause,
+                  describe(selection.request.origin), cuda.text(),
+                  installed.empty() ? "none" : join(installed, ", ")),
+      Hint{spec.kind == Spec::Kind::name ? "'cudaenv list' shows the names" : how_to_get(kind, spec, cuda)},
+      ErrorKind::not_installed};
 }
 
 } // namespace
 
-std::vector<Cudnn> bundled_cudnns(const Toolkit& toolkit, const Entries& entries) {
-  // Among wheels, cuDNN has a folder of its own, nvidia/cudnn.
-  const Path wheels = toolkit.root.filename() == "nvidia" ? toolkit.root : toolkit.root.parent_path();
-  std::vector<Cudnn> cudnns = recognise_cudnns(toolkit.layout == "pip" ? wheels / "cudnn" : toolkit.root);
-  for (Cudnn& cudnn : cudnns) {
-    const auto known = std::ranges::find(entries.cudnns, cudnn.library, &Cudnn::library);
-    const bool registered = known != entries.cudnns.end() && known->version == cudnn.version;
-    cudnn.name = registered ? known->name : fmt::format("cudnn-{}-bundled", cudnn.version.text());
-    cudnn.cuda = registered ? known->cuda : Version{};
+Components bundled_components(const Toolkit& toolkit, const ComponentKind* kind, const Entries& entries) {
+  Components components;
+  const Paths roots =
+      toolkit.layout == Layout::pip ? wheel_roots(site_of_wheel(toolkit.root), kind) : Paths{toolkit.root};
+  for (const Path& root : roots) {
+    append_all(components, recognise_components(root, kind));
   }
-  return cudnns;
-}
-
-bool is_available(const Cudnn& cudnn) {
-  // A wheel's file names stay the same through an upgrade; only its header tells.
-  return is_file(cudnn.library) &&
-         (cudnn.library.native().ends_with(cudnn.version.text()) ||
-          cudnn_header_version(read_head(cudnn.header, 8 * k_kib)).value_or(cudnn.version) == cudnn.version);
-}
-
-std::optional<Cudnn> pair_cudnn(const Selection& selection, const Entries& entries) {
-  const Request& request = selection.request;
-  const Version& cuda = selection.toolkit.version;
-  const auto suits = [&](const Cudnn& cudnn) {
-    return !cudnn.cuda.empty() && is_built_for(cudnn.cuda, cuda);
-  };
-  const auto may_suit = [&](const Cudnn& cudnn) { return cudnn.cuda.empty() || suits(cudnn); };
-  std::vector<Cudnn> all = all_cudnns(selection, entries);
-  if (!request.cudnn) {
-    auto inside = first_available({selection.bundled.rbegin(), selection.bundled.rend()}, may_suit);
-    return inside ? inside : first_available(all, suits);
-  }
-
-  const Spec& spec = *request.cudnn;
-  if (spec.kind == Spec::Kind::none) {
-    return std::nullopt;
-  }
-  Strings installed;
-  for (const Cudnn& cudnn : all) {
-    if (may_suit(cudnn) && is_available(cudnn) && !contains(installed, cudnn.version.text())) {
-      installed.push_back(cudnn.version.text());
+  for (Component& component : components) {
+    const auto known = std::ranges::find(entries.components, component.library, &Component::library);
+    if (known != entries.components.end() && known->version == component.version) {
+      component.name = known->name;
+      component.cuda = known->cuda;
+    } else {
+      component.name = fmt::format("{}-{}-bundled", kind->key, component.version.text());
     }
   }
-  const bool by_name = std::ranges::find(all, spec.text, &Cudnn::name) != all.end();
-  std::erase_if(all, [&](const Cudnn& cudnn) {
-    return by_name ? cudnn.name != spec.text
-                   : spec.kind != Spec::Kind::latest &&
-                         (spec.kind != Spec::Kind::version || !cudnn.version.starts_with(spec.version));
-  });
-  if (auto cudnn = first_available(all, suits)) {
-    return cudnn;
-  }
-  if (auto cudnn = first_available(all, may_suit)) { // of unknown build: the probe will tell
-    return cudnn;
-  }
+  return components;
+}
 
-  const std::string series = cuda.series().text();
-  const auto other = first_available(all, [](const Cudnn&) { return true; });
-  const std::string cause = other ? fmt::format("cuDNN {} is built for CUDA {}, not {}",
-                                                other->version.text(), other->cuda.text(), series)
-                                  : fmt::format("cuDNN {} is not installed", spec.shown());
-  throw Error{fmt::format("{} (requested by {}); installed for CUDA {}: {}", cause, request.origin, series,
-                          installed.empty() ? "none" : join(installed, ", ")),
-              Hint{spec.kind == Spec::Kind::name
-                       ? "'cudaenv list' shows the names"
-                       : fmt::format("run 'cudaenv install {} --cudnn {}'", series, spec.shown())}};
+std::optional<Component> pair_component(const Selection& selection, const ComponentKind* kind,
+                                        const Entries& entries) {
+  const Version& cuda = selection.toolkit.version;
+  const auto might_suit = [&](const Component& component) { return may_suit(component, cuda); };
+  const auto suits = [&](const Component& component) {
+    return !component.cuda.empty() && might_suit(component);
+  };
+  const Components bundled = of_kind(selection.bundled, kind);
+  const Components copies = all_copies(bundled, of_kind(entries.components, kind));
+
+  const Spec* spec = selection.request.components.get(kind);
+  if (spec == nullptr) {
+    auto inside = first_available({bundled.rbegin(), bundled.rend()}, might_suit);
+    return inside ? inside : first_available(copies, suits);
+  }
+  if (spec->kind == Spec::Kind::none) {
+    return std::nullopt;
+  }
+  const Components meant = meant_by(*spec, copies);
+  if (auto component = first_available(meant, suits)) {
+    return component;
+  }
+  if (auto component = first_available(meant, might_suit)) { // of unknown build: the probe may tell
+    return component;
+  }
+  throw cannot_pair(selection, kind, copies);
 }
 
 } // namespace cudaenv

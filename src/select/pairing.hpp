@@ -1,3 +1,4 @@
+// Which copy of each kind of component goes with a toolkit.
 #pragma once
 
 #include "model/selection.hpp"
@@ -5,14 +6,12 @@
 
 namespace cudaenv {
 
-/// The cuDNNs inside a toolkit as they are on disk now, with the names and builds that the registry knows for
-/// them.
-std::vector<Cudnn> bundled_cudnns(const Toolkit& toolkit, const Entries& entries);
+/// The copies of a kind inside a toolkit as they are on disk now, oldest first, with the names and builds
+/// that the registry knows for them.
+Components bundled_components(const Toolkit& toolkit, const ComponentKind* kind, const Entries& entries);
 
-/// Whether a registered cuDNN is on this host, in that version.
-bool is_available(const Cudnn& cudnn);
-
-/// The cuDNN that goes with the selection's toolkit and request. Throws if a named one cannot be had.
-std::optional<Cudnn> pair_cudnn(const Selection& selection, const Entries& entries);
+/// The copy that goes with the selection's toolkit and request. Throws if a named one cannot be had.
+std::optional<Component> pair_component(const Selection& selection, const ComponentKind* kind,
+                                        const Entries& entries);
 
 } // namespace cudaenv

@@ -1,5 +1,6 @@
 #include "select/pin.hpp"
 
+#include "catalog/kinds.hpp"
 #include "select/pin_line.hpp"
 #include "select/tuning.hpp"
 #include "util/error.hpp"
@@ -21,18 +22,23 @@ std::string excerpt(std::string_view text) {
 
 class Reader {
 public:
-  explicit Reader(const std::string& origin) { m_pin.request.origin = origin; }
+  explicit Reader(const std::string& origin) { m_pin.request.origin = {Origin::Kind::file, origin}; }
 
   void read(const PinLine& line) {
     ++m_number;
-    if (line.key == "cuda" || line.key == "cudnn" || line.key == "libs") {
-      read_setting(line.key, line.value);
+    if (line.key == "cuda") {
+      m_pin.request.cuda = read_spec(line, Spec::Kind::none);
+    } else if (const ComponentKind* kind = find_kind(line.key)) {
+      m_pin.request.components[kind] = read_spec(line, Spec::Kind::system);
+    } else if (line.key == "libs") {
+      read_libs(require(line.key, line.value));
     } else if (line.key == "preset") {
       read_preset(lowercase(require(line.key, line.value)));
     } else if (line.key == "env") {
       read_variable(require(line.key, line.value));
     } else if (!line.key.empty()) {
-      ignore(fmt::format("the unknown key '{}'", excerpt(line.key)));
+      ignore(fmt::format("the unknown key '{}'; the kinds of components are {}", excerpt(line.key),
+                         kind_keys()));
     }
   }
 
@@ -46,7 +52,7 @@ public:
 
 private:
   std::string at(std::string_view message) const {
-    return fmt::format("{}:{}: {}", m_pin.request.origin, m_number, message);
+    return fmt::format("{}:{}: {}", m_pin.request.origin.name, m_number, message);
   }
 
   [[noreturn]] void fail(std::string_view cause, std::string_view cure) const {
@@ -66,26 +72,29 @@ private:
     return value;
   }
 
-  void read_setting(const std::string& key, std::string_view value) {
-    Request& request = m_pin.request;
-    const auto spec = Spec::parse(require(key, value));
-    if (key == "libs") {
-      request.libs = parse_libs(value);
-      if (!request.libs) {
-        fail(fmt::format("'{}' is not a value for libs", excerpt(value)), "write auto, toolkit or off");
-      }
-    } else if (!spec || spec->kind == (key == "cuda" ? Spec::Kind::none : Spec::Kind::system)) {
-      fail(fmt::format("'{}' is not a version or a name", excerpt(value)),
-           contains(value, '/') ? "a pin never names a path: run 'cudaenv add PATH' and write its version"
-                                : "write one setting a line, such as 12.4 and then cudnn 9");
-    } else if (key == "cuda") {
-      request.cuda = *spec;
-    } else {
-      request.cudnn = spec;
+  Spec read_spec(const PinLine& line, Spec::Kind forbidden) {
+    const auto spec = Spec::parse(require(line.key, line.value), line.key == "cuda" ? "" : line.key);
+    if (!spec || spec->kind == forbidden) {
+      fail(fmt::format("'{}' is not a version or a name", excerpt(line.value)),
+           contains(line.value, '/')
+               ? "a pin never names a path: run 'cudaenv add PATH' and write its version"
+               : "write one setting a line, such as 12.4 and then cudnn 9");
     }
-    if (const auto [first, fresh] = m_seen.emplace(key, spec->shown()); first->second != spec->shown()) {
-      fail(fmt::format("{} is given twice, as {} and as {}", key, first->second, spec->shown()),
-           "keep one of them");
+    refuse_other_value(line.key, spec->shown());
+    return *spec;
+  }
+
+  void read_libs(std::string_view value) {
+    m_pin.request.libs = parse_libs(value);
+    if (!m_pin.request.libs) {
+      fail(fmt::format("'{}' is not a value for libs", excerpt(value)), "write auto, toolkit or off");
+    }
+    refuse_other_value("libs", std::string{value});
+  }
+
+  void refuse_other_value(const std::string& key, const std::string& value) {
+    if (const auto [first, fresh] = m_seen.emplace(key, value); first->second != value) {
+      fail(fmt::format("{} is given twice, as {} and as {}", key, first->second, value), "keep one of them");
     }
   }
 

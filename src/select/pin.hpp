@@ -1,7 +1,8 @@
 // The .cudaversion format, which the two defaults share. A pin is data from a stranger's repository.
 #pragma once
 
-#include "model/selection.hpp"
+#include "model/request.hpp"
+#include "util/files.hpp"
 
 namespace cudaenv {
 
@@ -21,17 +22,10 @@ Pin parse_pin(std::string_view text, const std::string& origin);
 /// Nothing if there is no such file.
 std::optional<Pin> read_pin(const Path& file);
 
-/// The values to write into a pin. A line that is not named stays as it is.
-struct PinEdit {
-  std::string cuda;
-  std::optional<std::string> cudnn;
-  std::optional<std::string> libs;
-};
-
-/// `text` with those values set, and its other lines, comments and line ends kept.
-std::string edit_pin(std::string_view text, const PinEdit& edit);
+/// `text` with the chosen values set, and its other lines, comments and line ends kept.
+std::string edit_pin(std::string_view text, const Choices& edit);
 
 /// Does that to a file, which is created if need be. Writes through a link only if that leads to a valid pin.
-void write_pin(const Path& file, const PinEdit& edit);
+void write_pin(const Path& file, const Choices& edit);
 
 } // namespace cudaenv

@@ -34,13 +34,21 @@ std::string with_setting(const std::string& text, const std::string& key, const 
 
 } // namespace
 
-std::string edit_pin(std::string_view text, const PinEdit& edit) {
-  std::string edited = with_setting(std::string{text}, "cuda", edit.cuda);
-  edited = edit.cudnn ? with_setting(edited, "cudnn", *edit.cudnn) : edited;
-  return edit.libs ? with_setting(edited, "libs", *edit.libs) : edited;
+std::string edit_pin(std::string_view text, const Choices& edit) {
+  std::string edited{text};
+  if (edit.cuda) {
+    edited = with_setting(edited, "cuda", edit.cuda->text);
+  }
+  for (const auto& [kind, spec] : edit.components) {
+    edited = with_setting(edited, kind->key, spec.text);
+  }
+  if (edit.libs) {
+    edited = with_setting(edited, "libs", std::string{name_of(*edit.libs)});
+  }
+  return edited;
 }
 
-void write_pin(const Path& file, const PinEdit& edit) {
+void write_pin(const Path& file, const Choices& edit) {
   // In a cloned repository the name may be a link to any file of the user's.
   if (read_link(file) && !read_pin(file)) {
     throw Error{file.string() + " is a link to a file that is not there", Hint{"remove the link"}};

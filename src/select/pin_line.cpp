@@ -1,12 +1,42 @@
 #include "select/pin_line.hpp"
 
+#include "catalog/kinds.hpp"
 #include "model/spec.hpp"
 #include "util/text.hpp"
 
 namespace cudaenv {
 namespace {
 
-constexpr std::array<std::string_view, 5> k_keys{"cuda", "cudnn", "libs", "preset", "env"};
+bool is_key(std::string_view word) {
+  return contains(std::array<std::string_view, 4>{"cuda", "libs", "preset", "env"}, word) ||
+         find_kind(word) != nullptr;
+}
+
+/// The kind of a word such as "cudnn8.1" or "nccl-2.21"; null for any other.
+const ComponentKind* kind_with_version(const std::string& word) {
+  for (const ComponentKind* kind : all_kinds()) {
+    if (word.starts_with(kind->key) &&
+        Spec::parse(word, kind->key).value_or(Spec{}).kind == Spec::Kind::version) {
+      return kind;
+    }
+  }
+  return nullptr;
+}
+
+/// Release 1.0 took a word such as "tensorrt", alone on its line, for a toolkit's name. It still is one in a
+/// pin that names no other toolkit.
+void keep_old_toolkit_name(std::vector<PinLine>& lines) {
+  if (std::ranges::find(lines, "cuda", &PinLine::key) != lines.end()) {
+    return;
+  }
+  for (PinLine& line : lines) {
+    const ComponentKind* kind = find_kind(line.key);
+    if (kind != nullptr && kind != cudnn_kind() && Spec::parse(unquoted(line.content))) {
+      line = {"cuda", unquoted(line.content), line.content};
+      return;
+    }
+  }
+}
 
 PinLine split_line(std::string_view line) {
   line = trim(line.substr(0, line.find('#')));
@@ -17,10 +47,10 @@ PinLine split_line(std::string_view line) {
   std::string key = lowercase(unquoted(line.substr(0, end)));
   const auto spec = Spec::parse(key);
   const bool is_version = spec && spec->kind != Spec::Kind::name;
-  if (end == line.size() && is_version && key.starts_with("cudnn")) { // "cudnn8.1"
-    return {"cudnn", unquoted(line), line};
+  if (const ComponentKind* kind = kind_with_version(key)) {
+    return {end == line.size() ? kind->key : "cuda", unquoted(line), line};
   }
-  if (!contains(k_keys, key) && (end == line.size() || is_version || !spec || is_digit(key.front()))) {
+  if (!is_key(key) && (end == line.size() || is_version || !spec || is_digit(key.front()))) {
     return {"cuda", unquoted(line), line}; // a bare value; if it is none, the error will quote it whole
   }
   std::string_view value = trim(line.substr(end));
@@ -45,6 +75,7 @@ std::vector<PinLine> split_pin(std::string_view text) {
   for (const std::string_view line : split_views(text, line_end_of(text))) {
     lines.push_back(split_line(line));
   }
+  keep_old_toolkit_name(lines);
   return lines;
 }
 

@@ -1,5 +1,6 @@
 #include "select/request.hpp"
 
+#include "catalog/kinds.hpp"
 #include "layout/recognise.hpp"
 #include "util/absence.hpp"
 #include "util/error.hpp"
@@ -10,18 +11,18 @@ namespace cudaenv {
 namespace {
 
 /// The loaded module or activated conda environment that brings its own CUDA.
-std::optional<std::string> other_provider(const Host& host) {
+std::optional<Origin> other_provider(const Host& host) {
   for (const std::string& module : host.environment.list("LOADEDMODULES")) {
     for (const std::string& part : split(lowercase(module), '/')) { // sites nest them: nvidia/cuda/12.4
       if (part == "cuda" || part == "cudacore" || part == "cudatoolkit" || part.starts_with("nvhpc") ||
           (part.starts_with("cuda") && Spec::parse(part).value_or(Spec{}).kind == Spec::Kind::version)) {
-        return "the module " + module;
+        return Origin{Origin::Kind::module, module};
       }
     }
   }
   const Path conda = host.environment.get("CONDA_PREFIX");
   if (conda.is_absolute() && recognise_toolkit(conda, host.sysroot)) {
-    return "the conda environment " + conda.string();
+    return Origin{Origin::Kind::conda, conda};
   }
   return std::nullopt;
 }
@@ -38,34 +39,73 @@ Pin default_request(const Host& host, const Store& store) {
   return {};
 }
 
+/// `below`, with what `above` sets. Components are chosen for one toolkit, so another toolkit drops them.
+Choices overridden(Choices below, const Choices& above) {
+  if (above.cuda) {
+    below.cuda = above.cuda;
+    below.components.clear();
+  }
+  for (const auto& [kind, spec] : above.components) {
+    below.components[kind] = spec;
+  }
+  if (above.libs) {
+    below.libs = above.libs;
+  }
+  return below;
+}
+
 } // namespace
 
-Overrides shell_overrides(const Environment& environment) {
-  Overrides overrides;
-  for (const auto& [name, spec] :
-       {std::pair{"CUDAENV_VERSION", &overrides.cuda}, {"CUDAENV_CUDNN", &overrides.cudnn}}) {
+Strings choice_variables() {
+  Strings names{k_version_variable};
+  std::ranges::transform(all_kinds(), std::back_inserter(names), &ComponentKind::choice_variable);
+  names.emplace_back(k_libs_variable);
+  return names;
+}
+
+Choices shell_choices(const Environment& environment) {
+  Choices choices;
+  if (const std::string value = environment.get(k_version_variable); !value.empty()) {
+    choices.cuda = Spec::require(value, k_version_variable);
+  }
+  for (const ComponentKind* kind : all_kinds()) {
+    const std::string name = kind->choice_variable();
     if (const std::string value = environment.get(name); !value.empty()) {
-      *spec = Spec::require(value, name);
+      choices.components[kind] = Spec::require(value, name, kind->key);
     }
   }
-  if (const std::string value = environment.get("CUDAENV_LIBS"); !value.empty()) {
-    overrides.libs = parse_libs(value);
-    if (!overrides.libs) {
-      throw Error{fmt::format("CUDAENV_LIBS is '{}'", value), Hint{"set it to auto, toolkit or off"}};
+  if (const std::string value = environment.get(k_libs_variable); !value.empty()) {
+    choices.libs = parse_libs(value);
+    if (!choices.libs) {
+      throw Error{fmt::format("{} is '{}'", k_libs_variable, value), Hint{"set it to auto, toolkit or off"}};
     }
   }
-  return overrides;
+  return choices;
+}
+
+Environment with_choices(Environment environment, const Choices& choices) {
+  if (choices.cuda) {
+    for (const std::string& name : choice_variables()) {
+      environment.set(name, std::nullopt);
+    }
+    environment.set(k_version_variable, choices.cuda->text);
+  }
+  for (const auto& [kind, spec] : choices.components) {
+    environment.set(kind->choice_variable(), spec.text);
+  }
+  if (choices.libs) {
+    environment.set(k_libs_variable, std::string{name_of(*choices.libs)});
+  }
+  return environment;
 }
 
 std::optional<Path> find_pin(const Host& host) {
   return host.find_upward({k_pin_name, k_foreign_pin_name});
 }
 
-Pin current_request(const Host& host, const Store& store, const Overrides& command_line) {
-  Overrides overrides = command_line.cuda ? command_line : shell_overrides(host.environment);
-  overrides.cudnn = command_line.cudnn ? command_line.cudnn : overrides.cudnn;
-  overrides.libs = command_line.libs ? command_line.libs : overrides.libs;
-
+Pin current_request(const Host& host, const Store& store, const Choices& command_line) {
+  const Choices overrides =
+      command_line.cuda ? command_line : overridden(shell_choices(host.environment), command_line);
   const auto file = find_pin(host);
   Pin pin;
   try {
@@ -79,29 +119,14 @@ Pin current_request(const Host& host, const Store& store, const Overrides& comma
   }
 
   Request& request = pin.request;
+  const Choices chosen = overridden({request.cuda, request.components, request.libs}, overrides);
+  request.cuda = *chosen.cuda;
+  request.components = chosen.components;
+  request.libs = chosen.libs;
   if (overrides.cuda) {
-    request.cuda = *overrides.cuda;
-    request.origin = command_line.cuda ? "the command line" : "CUDAENV_VERSION";
+    request.origin = {command_line.cuda ? Origin::Kind::command_line : Origin::Kind::shell};
   }
-  request.cudnn = overrides.cuda || overrides.cudnn ? overrides.cudnn : request.cudnn;
-  request.libs = overrides.libs ? overrides.libs : request.libs;
   return pin;
-}
-
-Environment with_overrides(Environment environment, const Overrides& overrides) {
-  const auto text_of = [](const std::optional<Spec>& spec) {
-    return spec ? std::optional{spec->text} : std::nullopt;
-  };
-  for (const auto& [name, value] :
-       {std::pair{"CUDAENV_VERSION", text_of(overrides.cuda)},
-        {"CUDAENV_CUDNN", text_of(overrides.cudnn)},
-        {"CUDAENV_LIBS",
-         overrides.libs ? std::optional<std::string>{name_of(*overrides.libs)} : std::nullopt}}) {
-    if (value || overrides.cuda) {
-      environment.set(name, value);
-    }
-  }
-  return environment;
 }
 
 } // namespace cudaenv

@@ -6,24 +6,23 @@
 
 namespace cudaenv {
 
+constexpr const char* k_version_variable = "CUDAENV_VERSION";
+constexpr const char* k_libs_variable = "CUDAENV_LIBS";
+
 /// The nearest pin from the working directory up.
 std::optional<Path> find_pin(const Host& host);
 
-/// What a command line, or the variables that `use` sets, say.
-struct Overrides {
-  std::optional<Spec> cuda;
-  std::optional<Spec> cudnn;
-  std::optional<Libs> libs;
-};
+/// The variables in which `use` keeps a shell's choices: CUDAENV_VERSION, one for each kind, and
+/// CUDAENV_LIBS.
+Strings choice_variables();
 
-/// Throws on a bad value.
-Overrides shell_overrides(const Environment& environment);
+/// What those variables say. Throws on a bad value.
+Choices shell_choices(const Environment& environment);
+
+/// The environment with these choices in its variables. A new version resets all the others.
+Environment with_choices(Environment environment, const Choices& choices);
 
 /// The request in force, with `command_line` above all else. Throws on a bad pin or variable.
-Pin current_request(const Host& host, const Store& store, const Overrides& command_line = {});
-
-/// The environment with these in CUDAENV_VERSION, CUDAENV_CUDNN and CUDAENV_LIBS. A new version resets the
-/// other two.
-Environment with_overrides(Environment environment, const Overrides& overrides);
+Pin current_request(const Host& host, const Store& store, const Choices& command_line = {});
 
 } // namespace cudaenv

@@ -1,5 +1,6 @@
 #include "select/resolve.hpp"
 
+#include "catalog/kinds.hpp"
 #include "catalog/toolkits.hpp"
 #include "layout/recognise.hpp"
 #include "registry/config.hpp"
@@ -17,9 +18,10 @@ Error not_installed(const Host& host, const Entries& entries, const Request& req
   const Spec& spec = request.cuda;
   if (const auto ranked = rank_toolkits(entries, spec); !ranked.empty()) {
     return Error{fmt::format("CUDA {} (requested by {}) is registered at {}, but is not there on this host",
-                             spec.shown(), request.origin, ranked.front().root.string()),
+                             spec.shown(), describe(request.origin), ranked.front().root.string()),
                  Hint{fmt::format("run 'cudaenv install {}', or 'cudaenv add PATH' if it has moved",
-                                  ranked.front().version.series().text())}};
+                                  ranked.front().version.series().text())},
+                 ErrorKind::not_installed};
   }
   Strings installed;
   for (const Toolkit& toolkit : rank_toolkits(entries, *Spec::parse("latest"))) {
@@ -27,12 +29,13 @@ Error not_installed(const Host& host, const Entries& entries, const Request& req
       installed.push_back(toolkit.name);
     }
   }
-  return Error{fmt::format("CUDA {} is not installed (requested by {}); installed: {}", spec.shown(),
-                           request.origin, installed.empty() ? "none" : join(installed, ", ")),
-               Hint{spec.kind == Spec::Kind::name
-                        ? "give a version such as 12.4, or a name from 'cudaenv list'"
-                        : fmt::format("run 'cudaenv install {}', or 'cudaenv add PATH' if you have it",
-                                      spec.shown())}};
+  return Error{
+      fmt::format("CUDA {} is not installed (requested by {}); installed: {}", spec.shown(),
+                  describe(request.origin), installed.empty() ? "none" : join(installed, ", ")),
+      Hint{spec.kind == Spec::Kind::name
+               ? "give a version such as 12.4, or a name from 'cudaenv list'"
+               : fmt::format("run 'cudaenv install {}', or 'cudaenv add PATH' if you have it", spec.shown())},
+      ErrorKind::not_installed};
 }
 
 } // namespace
@@ -68,7 +71,8 @@ std::vector<Toolkit> rank_toolkits(const Entries& entries, const Spec& spec) {
   std::ranges::copy_if(entries.toolkits, std::back_inserter(ranked),
                        [&](const Toolkit& toolkit) { return fits(toolkit, spec); });
   std::ranges::stable_sort(ranked, std::greater{}, [&](const Toolkit& toolkit) {
-    return std::tuple{toolkit.name == spec.text, toolkit.compiler, toolkit.version, toolkit.layout != "pip"};
+    return std::tuple{toolkit.name == spec.text, toolkit.compiler, toolkit.version,
+                      toolkit.layout != Layout::pip};
   });
   return ranked;
 }
@@ -86,8 +90,12 @@ Selection resolve_among(const Host& host, const Entries& entries, const Request&
   for (const Toolkit& registered : rank_toolkits(entries, request.cuda)) {
     if (auto toolkit = recheck(host, registered)) {
       Selection selection{.toolkit = std::move(*toolkit), .request = request};
-      selection.bundled = bundled_cudnns(selection.toolkit, entries);
-      selection.cudnn = pair_cudnn(selection, entries);
+      for (const ComponentKind* kind : managed_kinds(request)) {
+        append_all(selection.bundled, bundled_components(selection.toolkit, kind, entries));
+        if (auto component = pair_component(selection, kind, entries)) {
+          selection.components[kind] = std::move(*component);
+        }
+      }
       return selection;
     }
   }
@@ -103,12 +111,28 @@ std::optional<Selection> resolve(const Host& host, const Store& store, const Req
   Selection selection = [&] {
     try {
       return resolve_among(host, candidates, request);
-    } catch (const Error&) {
+    } catch (const Error& error) {
+      if (error.kind() != ErrorKind::not_installed) {
+        throw;
+      }
       return resolve_among(host, scan(host, store, Saving::if_possible).visible, request);
     }
   }();
   selection.libs = request.libs ? *request.libs : read_config(host, store).libs;
   return selection;
+}
+
+Selection resolve_to_toolkit(const Host& host, const Store& store, const Request& request) {
+  if (auto selection = resolve(host, store, request)) {
+    return std::move(*selection);
+  }
+  const std::string reason = request.origin.kind == Origin::Kind::none
+                                 ? ""
+                                 : fmt::format(": {} leaves CUDA to the system", describe(request.origin));
+  throw Error{
+      "no toolkit is selected" + reason,
+      Hint{
+          "name one from 'cudaenv list', or select one with 'cudaenv use'; 'cudaenv match' says which fits"}};
 }
 
 } // namespace cudaenv

@@ -19,7 +19,11 @@ std::optional<Toolkit> recheck(const Host& host, const Toolkit& registered);
 /// Meets the request from these entries, each rechecked on disk. Throws, naming the cure, if it cannot.
 Selection resolve_among(const Host& host, const Entries& entries, const Request& request);
 
-/// Nothing for `system`. A miss rescans before it throws.
+/// Nothing for `system`. If the registry cannot meet the request, it searches the machine again before it
+/// throws.
 std::optional<Selection> resolve(const Host& host, const Store& store, const Request& request);
+
+/// The same, for a command that needs a toolkit. Throws for `system`.
+Selection resolve_to_toolkit(const Host& host, const Store& store, const Request& request);
 
 } // namespace cudaenv

@@ -1,6 +1,7 @@
 #include "util/text.hpp"
 
 #include <fmt/format.h>
+#include <fnmatch.h>
 
 #include <array>
 #include <charconv>
@@ -67,6 +68,17 @@ std::string lowercase(std::string_view text) {
     c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
   }
   return lower;
+}
+
+std::string uppercase(std::string_view text) {
+  std::string result{text};
+  std::ranges::transform(result, result.begin(), [](unsigned char c) { return std::toupper(c); });
+  return result;
+}
+
+bool matches_any(const std::string& name, const Strings& patterns) {
+  return std::ranges::any_of(
+      patterns, [&](const std::string& pattern) { return ::fnmatch(pattern.c_str(), name.c_str(), 0) == 0; });
 }
 
 std::string replace_all(std::string_view text, std::string_view from, std::string_view to) {

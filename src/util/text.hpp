@@ -18,8 +18,12 @@ std::string join(const Strings& pieces, std::string_view separator);
 
 std::string_view trim(std::string_view text);
 std::string lowercase(std::string_view text);
+std::string uppercase(std::string_view text);
 std::string replace_all(std::string_view text, std::string_view from, std::string_view to);
 bool is_digit(char c);
+
+/// Whether the name fits one of the shell patterns, such as "libnccl.*".
+bool matches_any(const std::string& name, const Strings& patterns);
 
 /// The whole text as a number that is not negative.
 std::optional<std::int64_t> parse_number(std::string_view text);
@@ -51,6 +55,22 @@ bool contains(const Range& range, const Value& value) {
 template <typename Range>
 bool starts_with_any(std::string_view text, const Range& prefixes) {
   return std::ranges::any_of(prefixes, [&](std::string_view prefix) { return text.starts_with(prefix); });
+}
+
+/// The enumerator that `name` stands for, given all their names in order.
+template <typename Enum, typename Names>
+std::optional<Enum> enum_named(const Names& names, std::string_view name) {
+  const auto found = std::find(std::begin(names), std::end(names), name);
+  if (found == std::end(names)) {
+    return std::nullopt;
+  }
+  return static_cast<Enum>(found - std::begin(names));
+}
+
+/// Adds `more` at the end of `items`.
+template <typename Item, typename Range>
+void append_all(std::vector<Item>& items, const Range& more) {
+  items.insert(items.end(), std::begin(more), std::end(more));
 }
 
 } // namespace cudaenv

@@ -36,8 +36,10 @@ std::chrono::seconds now() {
 
 std::string entry_name(const Host& host, const Activation& activation) {
   const Selection& selection = activation.selection;
-  Strings parts{host_name(), host.sysroot, selection.toolkit.root, selection.toolkit.version.text(),
-                selection.cudnn ? selection.cudnn->library.native() : ""};
+  Strings parts{host_name(), host.sysroot, selection.toolkit.root, selection.toolkit.version.text()};
+  for (const auto& [kind, component] : selection.components) {
+    parts.push_back(component.library);
+  }
   // Slurm renumbers a job's GPUs from 0, and a container runtime hides them, so those variables count too.
   for (const char* name :
        {"LD_LIBRARY_PATH", "LD_PRELOAD", "CUDA_VISIBLE_DEVICES", "CUDA_DEVICE_ORDER",
@@ -90,15 +92,17 @@ Strings CachedVerdict::dependencies_of(const Verification& verification) const {
   for (const Path& folder : library_folders(selection.toolkit)) {
     paths.insert(folder);
   }
-  if (selection.cudnn) {
-    paths.insert(selection.cudnn->library.parent_path());
+  for (const auto& [kind, component] : selection.components) {
+    paths.insert(component.library.parent_path());
   }
   // Where a driver library could appear: ahead of the present one, or anywhere if there is none.
   for (const Path& folder : loader_folders(m_activation.environment)) {
     paths.insert(folder / "libcuda.so.1");
   }
-  for (const Path& folder : verification.gpus.empty() ? system_driver_folders(m_host) : Paths{}) {
-    paths.insert(folder / "libcuda.so.1");
+  if (verification.gpus.empty()) {
+    for (const Path& folder : system_driver_folders(m_host)) {
+      paths.insert(folder / "libcuda.so.1");
+    }
   }
   return {paths.begin(), paths.end()};
 }

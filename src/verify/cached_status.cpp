@@ -1,6 +1,5 @@
 #include "verify/cached_status.hpp"
 
-#include "select/resolve.hpp"
 #include "util/process.hpp"
 #include "verify/cache.hpp"
 #include "verify/verify.hpp"
@@ -14,13 +13,10 @@ namespace {
 std::optional<Activation> probe_activation_if_different(const Host& host, const Store& store,
                                                         const Activation& activation) {
   const Selection& selection = activation.selection;
-  if (!activation.wheels_matter && selection.libs != Libs::off) {
+  if (!activation.fit.wheels.matter() && selection.libs != Libs::off) {
     return std::nullopt;
   }
-  // A wheel's cuDNN may have taken the place of the one that was selected.
-  const auto original =
-      activation.wheels_matter && selection.cudnn ? resolve(host, store, selection.request) : std::nullopt;
-  return activate_for_probe(host, store, original.value_or(selection));
+  return activate_for_probe(host, store, selection);
 }
 
 } // namespace
@@ -31,7 +27,7 @@ CachedStatus cached_status(const Host& host, const Store& store, const Activatio
   const CachedVerdict cache{host, store, probed};
   const auto known = cache.recall();
   if (!known) {
-    return {.wants_probe = !cache.is_claimed()};
+    return {.wants_probe = probes_unasked(host, store) && !cache.is_claimed()};
   }
   if (!is_bad(known->verdict)) {
     return {};

@@ -2,6 +2,8 @@
 
 #include "catalog/cudnns.hpp"
 #include "catalog/file_names.hpp"
+#include "catalog/getting.hpp"
+#include "catalog/kinds.hpp"
 #include "catalog/toolkits.hpp"
 
 #include <fmt/format.h>
@@ -49,6 +51,11 @@ std::string gpu_name(const Gpu& gpu) {
   return fmt::format("{} (compute capability {})", gpu.name, gpu.capability.text());
 }
 
+/// The selected component that a library belongs to by its name; null for a toolkit's.
+const Component* component_of(const Selection& selection, const std::string& soname) {
+  return selection.components.get(kind_owning_library(soname));
+}
+
 /// What was going on, as the subject of a sentence.
 std::string activity(const Evidence& evidence, const Step& step) {
   switch (step.kind) {
@@ -63,8 +70,10 @@ std::string activity(const Evidence& evidence, const Step& step) {
     return "starting the driver";
   case Kind::kernel:
     return "the kernel";
-  case Kind::convolution:
-    return "the convolution";
+  case Kind::operation: {
+    const ComponentKind* kind = kind_owning_library(step.library);
+    return kind == cudnn_kind() ? "the convolution" : "running " + step.library;
+  }
   case Kind::product:
   case Kind::bench:
     break;
@@ -103,7 +112,8 @@ Stage explain_library(const Evidence& evidence, const Step& step) {
   const Selection& selection = evidence.selection;
   const std::string advice = repair_advice(selection, step.library);
   if (!evidence.files.contains(step.library)) {
-    const Path& root = is_cudnn_file(step.library) ? selection.cudnn->root : selection.toolkit.root;
+    const Component* component = component_of(selection, step.library);
+    const Path& root = component != nullptr ? component->root : selection.toolkit.root;
     const std::string stand_in =
         is_not_found(step, step.library)
             ? ""
@@ -118,7 +128,7 @@ Stage explain_library(const Evidence& evidence, const Step& step) {
   }
   const std::string needed = step.detail.substr(0, step.detail.find(':'));
   if (needed != step.library && is_not_found(step, needed) && !contains(needed, '/')) {
-    const bool nvidias = is_toolkit_library(needed) || is_cudnn_file(needed);
+    const bool nvidias = is_toolkit_library(needed) || component_of(selection, needed) != nullptr;
     return stage_with(Verdict::failed, fmt::format("{} needs {}, which is not found", step.library, needed),
                       nvidias ? repair_advice(selection, needed)
                               : "install the system package that has " + needed);
@@ -176,7 +186,9 @@ Stage explain_busy(const Step& step) {
 
 /// What the driver's or the runtime's error code says, whichever step met it.
 std::optional<Stage> explain_code(const Evidence& evidence, const Step& step) {
-  if (step.call.starts_with("cudnn") || step.call.starts_with("cublas")) {
+  // Other libraries number their errors in their own ways.
+  const bool is_runtimes = step.call.starts_with("cuda");
+  if (step.kind > Kind::kernel && !is_runtimes) {
     const bool full =
         contains_text(step.detail, "ALLOC_FAILED") || contains_text(step.detail, "ALLOCATION_FAILED");
     return full ? std::optional{explain_busy(step)} : std::nullopt;
@@ -227,14 +239,15 @@ std::optional<Stage> explain_unfit_gpu(const Evidence& evidence, const Step& ste
   }
   const Selection& selection = evidence.selection;
   const Gpu& gpu = *evidence.report.gpu;
-  const bool in_cudnn = step.kind == Kind::convolution;
+  const Component* component = component_of(selection, step.library);
+  const bool in_cudnn = component != nullptr && component->kind == cudnn_kind();
   const auto least =
-      in_cudnn ? cudnn_min_capability(selection.cudnn->version, selection.toolkit.version) : std::nullopt;
+      in_cudnn ? cudnn_min_capability(component->version, selection.toolkit.version) : std::nullopt;
   if (!(least && gpu.capability < *least) && !gpu_is_too_new(evidence) &&
       !contains_text(step.detail, "ARCH_MISMATCH")) {
     return std::nullopt;
   }
-  const std::string library = in_cudnn ? "cuDNN " + selection.cudnn->version.text() : cuda_name(evidence);
+  const std::string library = component != nullptr ? describe(*component) : cuda_name(evidence);
   return stage_with(
       Verdict::unrunnable,
       fmt::format("{} does not support {}: {}", library, gpu_name(gpu), what_happened(evidence, step)),
@@ -297,10 +310,10 @@ Version driver_version(const Evidence& evidence) {
   return version.major() > 1 ? version : evidence.kernel_driver;
 }
 
-std::string repair_advice(const Selection& selection, std::string_view soname) {
-  if (is_cudnn_file(soname) && selection.cudnn) {
-    return fmt::format("reinstall cuDNN {} in {}, or select another with --cudnn",
-                       selection.cudnn->version.text(), selection.cudnn->root.string());
+std::string repair_advice(const Selection& selection, const std::string& soname) {
+  if (const Component* component = component_of(selection, soname)) {
+    return fmt::format("reinstall {} in {}, or select another with {}", describe(*component),
+                       component->root.string(), option_for(component->kind, "SPEC"));
   }
   return fmt::format("install the toolkit's {} into {} again, or get a whole one with 'cudaenv install {}'",
                      library_stem(soname), selection.toolkit.root.string(),

@@ -22,6 +22,6 @@ std::optional<Stage> explain_dropped_gpu(const Evidence& evidence);
 Version driver_version(const Evidence& evidence);
 
 /// What to do about a library that the selection lacks or has damaged.
-std::string repair_advice(const Selection& selection, std::string_view soname);
+std::string repair_advice(const Selection& selection, const std::string& soname);
 
 } // namespace cudaenv

@@ -1,8 +1,10 @@
 #include "verify/compile.hpp"
 
+#include "catalog/kinds.hpp"
 #include "catalog/toolkits.hpp"
 #include "host/compiler.hpp"
-#include "layout/cudnn_files.hpp"
+#include "layout/components.hpp"
+#include "registry/installed.hpp"
 #include "util/error.hpp"
 #include "util/write.hpp"
 #include "verify/launch.hpp"
@@ -17,27 +19,6 @@ namespace {
 constexpr std::string_view k_source =
 #include "embedded/probe.cu.inc"
     ;
-
-class TemporaryFolder {
-public:
-  TemporaryFolder() {
-    std::string name = std::filesystem::absolute(std::filesystem::temp_directory_path()) / "cudaenv-XXXXXX";
-    if (::mkdtemp(name.data()) == nullptr) {
-      throw file_error("create", name);
-    }
-    m_path = name;
-  }
-  TemporaryFolder(const TemporaryFolder&) = delete;
-  ~TemporaryFolder() {
-    std::error_code ignored;
-    std::filesystem::remove_all(m_path, ignored);
-  }
-
-  const Path& path() const { return m_path; }
-
-private:
-  Path m_path;
-};
 
 /// The GPU's own target or the nearest below: nvcc's default would need the driver to compile PTX.
 std::optional<Version> target_for(const Toolkit& toolkit, const Gpu& gpu) {
@@ -84,7 +65,7 @@ Stage check_compiler(const Host& host, const Activation& activation, const std::
   if (activation.tree.nvcc.empty()) {
     return skipped_stage("the toolkit has no nvcc");
   }
-  const TemporaryFolder folder;
+  const WorkFolder folder{std::filesystem::absolute(std::filesystem::temp_directory_path()), "cudaenv-"};
   const Path source = folder.path() / "probe.cu";
   const Path program = folder.path() / "probe";
   write_file(source, k_source, Durability::disposable);
@@ -93,7 +74,8 @@ Stage check_compiler(const Host& host, const Activation& activation, const std::
   if (const auto target = gpu ? target_for(selection.toolkit, *gpu) : std::nullopt) {
     command.push_back(fmt::format("-arch=sm_{}{}", target->major(), target->minor()));
   }
-  const bool with_cudnn = selection.cudnn && !cudnn_headers(*selection.cudnn).empty();
+  const Component* cudnn = selection.components.get(cudnn_kind());
+  const bool with_cudnn = cudnn != nullptr && !component_headers(*cudnn).empty();
   if (with_cudnn) {
     command.insert(command.end(), {"-DWITH_CUDNN", "-lcudnn"});
   }

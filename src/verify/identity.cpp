@@ -1,6 +1,8 @@
 #include "verify/identity.hpp"
 
 #include "catalog/file_names.hpp"
+#include "catalog/getting.hpp"
+#include "catalog/kinds.hpp"
 #include "verify/causes.hpp"
 
 #include <fmt/format.h>
@@ -11,13 +13,32 @@ namespace cudaenv {
 namespace {
 
 bool is_own(const Evidence& evidence, const LoadedLibrary& library) {
-  // NVIDIA's packages of 10.1 and 10.2 keep cuBLAS outside the root.
-  const Version& cuda = evidence.selection.toolkit.version;
-  if (cuda.major() == 10 && cuda.minor() > 0 && library.soname.starts_with("libcublas") &&
+  if (has_outside_cublas(evidence.selection.toolkit.version) && library.soname.starts_with("libcublas") &&
       library.soname.ends_with(".so.10") && !evidence.files.contains(library.soname)) {
     return true;
   }
   return std::ranges::any_of(evidence.files, [&](const auto& file) { return file.second == library.path; });
+}
+
+/// The driver is the host's, and a kind that the selection does not manage may come from anywhere.
+bool is_judged(const Evidence& evidence, const LoadedLibrary& library) {
+  const ComponentKind* kind = kind_owning_library(library.soname);
+  return kind != nullptr ? contains(managed_kinds(evidence.selection.request), kind)
+                         : library_stem(library.soname) != "libcuda";
+}
+
+std::optional<Stage> check_builds(const Evidence& evidence) {
+  const Version& cuda = evidence.selection.toolkit.version;
+  for (const auto& [kind, stated] : evidence.report.components) {
+    if (stated.cuda.major() > 0 && !is_built_for(stated.cuda, cuda)) {
+      return stage_with(Verdict::failed,
+                        fmt::format("{} {} was built for CUDA {}, not for {}", kind->title,
+                                    stated.version.text(), stated.cuda.text(), cuda.series().text()),
+                        fmt::format("select a {} for this CUDA with {}, or none with '{}'", kind->title,
+                                    option_for(kind, "SPEC"), option_for(kind, "none")));
+    }
+  }
+  return std::nullopt;
 }
 
 Stage foreign_library(const Evidence& evidence, const LoadedLibrary& library) {
@@ -54,16 +75,20 @@ Version runtime_version(const ProbeReport& report) {
 
 std::optional<Stage> check_versions(const Evidence& evidence) {
   struct Claim {
-    const char* part;
+    std::string part;
     Version found;
     Version registered;
   };
   const Selection& selection = evidence.selection;
   const ProbeReport& report = evidence.report;
-  for (const Claim& claim :
-       {Claim{"the runtime", runtime_version(report), selection.toolkit.version},
-        Claim{"NVRTC", report.nvrtc, selection.toolkit.version},
-        Claim{"cuDNN", report.cudnn, selection.cudnn ? selection.cudnn->version : Version{}}}) {
+  std::vector<Claim> claims{{"the runtime", runtime_version(report), selection.toolkit.version},
+                            {"NVRTC", report.nvrtc, selection.toolkit.version}};
+  for (const auto& [kind, component] : selection.components) {
+    if (const StatedIdentity* stated = report.components.get(kind)) {
+      claims.push_back({kind->title, stated->version, component.version});
+    }
+  }
+  for (const Claim& claim : claims) {
     if (!claim.found.empty() && !claim.found.starts_with(claim.registered.series())) {
       return stage_with(Verdict::failed,
                         fmt::format("{} says that it is {}, but {} is selected", claim.part,
@@ -75,18 +100,13 @@ std::optional<Stage> check_versions(const Evidence& evidence) {
 }
 
 Stage check_identity(const Evidence& evidence) {
-  const Selection& selection = evidence.selection;
-  const Version& built_for = evidence.report.cudnn_cuda;
-  if (built_for.major() > 0 && !is_built_for(built_for, selection.toolkit.version)) {
-    return stage_with(Verdict::failed,
-                      fmt::format("cuDNN {} was built for CUDA {}, not for {}", evidence.report.cudnn.text(),
-                                  built_for.text(), selection.toolkit.version.series().text()),
-                      "select a cuDNN for this CUDA with --cudnn, or none with '--cudnn none'");
+  if (auto mismatch = check_builds(evidence)) {
+    return std::move(*mismatch);
   }
   std::set<std::string> folders;
   std::size_t count = 0;
   for (const LoadedLibrary& library : evidence.report.libraries) {
-    if (library_stem(library.soname) == "libcuda") {
+    if (!is_judged(evidence, library)) {
       continue;
     }
     if (!is_own(evidence, library)) {

@@ -1,6 +1,7 @@
 #include "verify/judge.hpp"
 
 #include "catalog/file_names.hpp"
+#include "catalog/kinds.hpp"
 #include "verify/causes.hpp"
 #include "verify/identity.hpp"
 
@@ -19,6 +20,19 @@ bool went_wrong(const Evidence& evidence, const Step& step) {
   return step.state != State::ok && step.state != State::skipped && !excused;
 }
 
+/// "cuDNN 8.1.0 with 6 sub-libraries"
+std::string loaded_component(const ProbeReport& report, const ComponentKind* kind) {
+  std::string text = kind->title;
+  if (const StatedIdentity* stated = report.components.get(kind);
+      stated != nullptr && !stated->version.empty()) {
+    text += ' ' + stated->version.text();
+  }
+  const auto opened = std::ranges::count_if(report.steps, [&](const Step& step) {
+    return step.kind == Kind::open && step.state == State::ok && kind->owns_library(step.library);
+  });
+  return opened > 1 ? fmt::format("{} with {} sub-libraries", text, opened - 1) : text;
+}
+
 /// "runtime 11.2, NVRTC 11.2, cuDNN 8.1.0 with 6 sub-libraries"
 std::string what_loaded(const Evidence& evidence) {
   const ProbeReport& report = evidence.report;
@@ -27,21 +41,15 @@ std::string what_loaded(const Evidence& evidence) {
   if (!report.nvrtc.empty()) {
     parts.push_back("NVRTC " + report.nvrtc.text());
   }
-  std::size_t cudnn_parts = 0;
-  Strings others;
+  for (const auto& [kind, planned] : evidence.plan.components) {
+    parts.push_back(loaded_component(report, kind));
+  }
   for (const Step& step : report.steps) {
-    if (step.library.starts_with("libcudnn_")) {
-      cudnn_parts += step.state == State::ok ? 1 : 0;
-    } else if (step.kind == Kind::open &&
-               (step.library == evidence.plan.cublas || contains(evidence.plan.others, step.library))) {
-      others.emplace_back(library_stem(step.library).substr(3));
+    if (step.kind == Kind::open &&
+        (step.library == evidence.plan.cublas || contains(evidence.plan.others, step.library))) {
+      parts.emplace_back(library_stem(step.library).substr(3));
     }
   }
-  if (!evidence.plan.cudnn.empty()) {
-    parts.push_back((report.cudnn.empty() ? "cuDNN" : "cuDNN " + report.cudnn.text()) +
-                    (cudnn_parts > 0 ? fmt::format(" with {} sub-libraries", cudnn_parts) : ""));
-  }
-  parts.insert(parts.end(), others.begin(), others.end());
   return join(parts, ", ") + (evidence.plan.nvrtc.empty() ? " (it has no NVRTC)" : "");
 }
 
@@ -60,14 +68,15 @@ Stage judge_load(const Evidence& evidence) {
   return check_versions(evidence).value_or(stage_with(Verdict::passed, what_loaded(evidence)));
 }
 
-Stage judge_step(const Evidence& evidence, Kind kind) {
-  const Step* step = evidence.report.find(kind);
+Stage judge_step(const Evidence& evidence, Kind kind, std::string_view library = "") {
+  const Step* step = evidence.report.find(kind, library);
   if (step == nullptr) {
     return skipped_stage(evidence.report.gpu ? k_not_reached : "it needs a GPU");
   }
-  return step->state == State::ok        ? stage_with(Verdict::passed, step->detail)
-         : step->state == State::skipped ? skipped_stage(step->detail)
-                                         : explain_failure(evidence, *step);
+  if (step->state == State::ok) {
+    return stage_with(Verdict::passed, step->detail);
+  }
+  return step->state == State::skipped ? skipped_stage(step->detail) : explain_failure(evidence, *step);
 }
 
 Stage judge_kernel(const Evidence& evidence) {
@@ -91,10 +100,40 @@ Stage judge_kernel(const Evidence& evidence) {
                                                        : skipped_stage(k_not_reached, Verdict::loaded);
 }
 
-Stage judge_cudnn(const Evidence& evidence) {
-  return evidence.plan.cudnn.empty() ? skipped_stage("no cuDNN is selected")
-         : !evidence.plan.convolve   ? skipped_stage("the convolution needs cuDNN 7 or later")
-                                     : judge_step(evidence, Kind::convolution);
+Stage judge_cudnn(const Evidence& evidence, const PlannedComponent& cudnn) {
+  return cudnn.run ? judge_step(evidence, Kind::operation, cudnn.library)
+                   : skipped_stage("the convolution needs cuDNN 7 or later");
+}
+
+/// A component that did not run is only called loaded.
+Stage judge_component(const Evidence& evidence, const PlannedComponent& component) {
+  const ProbeReport& report = evidence.report;
+  if (const Step* opening = report.find(Kind::open, component.library);
+      opening == nullptr || opening->state != State::ok) {
+    return skipped_stage(k_not_reached);
+  }
+  if (!component.run) {
+    return skipped_stage("loaded; only --full tries to run it");
+  }
+  if (report.find(Kind::operation, component.library) == nullptr && !report.gpu) {
+    return skipped_stage("loaded; running it needs a GPU");
+  }
+  Stage stage = judge_step(evidence, Kind::operation, component.library);
+  if (stage.skipped) {
+    stage.detail = "loaded; " + stage.detail;
+  }
+  return stage;
+}
+
+/// The time of the steps of these kinds; of those for one library, if one is named.
+double ms_of(const ProbeReport& report, std::initializer_list<Kind> kinds, std::string_view library = "") {
+  double ms = 0;
+  for (const Step& step : report.steps) {
+    if (contains(kinds, step.kind) && (library.empty() || step.library == library)) {
+      ms += step.ms;
+    }
+  }
+  return ms;
 }
 
 Stage judge_cublas(const Evidence& evidence, Kind kind) {
@@ -108,24 +147,29 @@ Verification judge(const Evidence& evidence) {
   const ProbeReport& report = evidence.report;
   Verification result{
       .libraries = report.libraries, .gpu_count = report.gpu_count, .driver = driver_version(evidence)};
-  const auto add = [&](const char* name, Stage stage, std::initializer_list<Kind> kinds) {
+  const auto add = [&](const std::string& name, Stage stage, double ms) -> Stage& {
     stage.name = name;
     stage.gpu = evidence.plan.device;
-    for (const Step& step : report.steps) {
-      stage.ms += contains(kinds, step.kind) ? step.ms : 0;
-    }
-    result.stages.push_back(std::move(stage));
+    stage.ms = ms;
+    return result.stages.emplace_back(std::move(stage));
   };
-  add("load", judge_load(evidence), {Kind::open, Kind::compile});
-  add("kernel", judge_kernel(evidence), {Kind::driver, Kind::context, Kind::kernel});
-  add("cudnn", judge_cudnn(evidence), {Kind::convolution});
+  add("load", judge_load(evidence), ms_of(report, {Kind::open, Kind::compile})).kind = Stage::Kind::load;
+  add("kernel", judge_kernel(evidence), ms_of(report, {Kind::driver, Kind::context, Kind::kernel}));
+  if (!evidence.plan.components.contains(cudnn_kind())) {
+    add("cudnn", skipped_stage("no cuDNN is selected"), 0);
+  }
+  for (const auto& [kind, component] : evidence.plan.components) {
+    const Stage stage =
+        kind == cudnn_kind() ? judge_cudnn(evidence, component) : judge_component(evidence, component);
+    add(kind->key, stage, ms_of(report, {Kind::operation}, component.library));
+  }
   if (evidence.plan.multiply) {
-    add("cublas", judge_cublas(evidence, Kind::product), {Kind::product});
+    add("cublas", judge_cublas(evidence, Kind::product), ms_of(report, {Kind::product}));
   }
   if (evidence.plan.bench) {
-    add("bench", judge_cublas(evidence, Kind::bench), {Kind::bench});
+    add("bench", judge_cublas(evidence, Kind::bench), ms_of(report, {Kind::bench}));
   }
-  add("identity", check_identity(evidence), {});
+  add("identity", check_identity(evidence), 0).kind = Stage::Kind::identity;
   if (report.gpu) {
     result.gpus.push_back(*report.gpu);
   }

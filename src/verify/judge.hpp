@@ -5,7 +5,8 @@
 
 namespace cudaenv {
 
-/// Pure. The stages are load, kernel, cudnn, then cublas and bench if they were planned, and identity.
+/// Pure. The stages are load, kernel, cudnn, one for each other component, then cublas and bench if they were
+/// planned, and identity.
 Verification judge(const Evidence& evidence);
 
 } // namespace cudaenv

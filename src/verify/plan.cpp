@@ -1,8 +1,9 @@
 #include "verify/plan.hpp"
 
 #include "catalog/file_names.hpp"
+#include "catalog/kinds.hpp"
 #include "catalog/toolkits.hpp"
-#include "layout/cudnn_files.hpp"
+#include "layout/components.hpp"
 
 #include <fmt/format.h>
 
@@ -22,45 +23,31 @@ std::string soname_in(const Toolkit& toolkit, const OwnFiles& files, std::string
 
 /// What every whole cuDNN of that major has, each after those that it needs.
 Strings cudnn_parts(int major) {
-  Strings parts =
-      split(major < 8    ? ""
-            : major == 8 ? "ops_infer ops_train cnn_infer cnn_train adv_infer adv_train"
-            : major == 9 ? "graph ops cnn adv heuristic engines_precompiled engines_runtime_compiled"
-                         : "",
-            ' ');
+  Strings parts;
+  if (major == 8) {
+    parts = {"ops_infer", "ops_train", "cnn_infer", "cnn_train", "adv_infer", "adv_train"};
+  } else if (major == 9) {
+    parts = {"graph", "ops", "cnn", "adv", "heuristic", "engines_precompiled", "engines_runtime_compiled"};
+  }
   for (std::string& part : parts) {
     part = fmt::format("libcudnn_{}.so.{}", part, major);
   }
   return parts;
 }
 
-void plan_cudnn(ProbePlan& plan, const Cudnn& cudnn, const OwnFiles& files) {
+void plan_cudnn(ProbePlan& plan, const Component& cudnn, const OwnFiles& files) {
   const int major = cudnn.version.major();
-  plan.cudnn = soname_of(cudnn);
-  plan.others = cudnn_parts(major);
-  plan.convolve = major >= k_first_convolving_cudnn;
+  const Strings parts = cudnn_parts(major);
+  plan.components[cudnn.kind] = {soname_of(cudnn), parts, major >= k_first_convolving_cudnn};
   for (const auto& [name, path] : files) {
     if (name.starts_with("libcudnn_") && name.ends_with(fmt::format(".so.{}", major)) &&
-        !contains(plan.others, name)) {
+        !contains(parts, name)) {
       plan.optional.push_back(name);
     }
   }
 }
 
 } // namespace
-
-Paths library_folders(const Toolkit& toolkit) {
-  Paths folders;
-  for (const Folder& folder : toolkit.parts.libraries) {
-    folders.push_back(folder.path);
-  }
-  for (const Path& part : {toolkit.parts.cupti, toolkit.parts.nvvm}) {
-    if (!part.empty()) {
-      folders.push_back(part / "lib64");
-    }
-  }
-  return folders;
-}
 
 OwnFiles own_files(const Selection& selection) {
   OwnFiles files;
@@ -76,8 +63,10 @@ OwnFiles own_files(const Selection& selection) {
       }
     }
   }
-  for (const auto& [name, path] : selection.cudnn ? cudnn_libraries(*selection.cudnn) : NamedFiles{}) {
-    add(name, path);
+  for (const auto& [kind, component] : selection.components) {
+    for (const auto& [name, path] : component_libraries(component)) {
+      add(name, path);
+    }
   }
   return files;
 }
@@ -93,8 +82,12 @@ ProbePlan plan_probe(const Selection& selection, const OwnFiles& files, Depth de
       !plan.nvrtc.empty() && builtins != files.end() && builtins->first.starts_with(k_nvrtc_builtins)) {
     plan.optional.push_back(builtins->first);
   }
-  if (selection.cudnn) {
-    plan_cudnn(plan, *selection.cudnn, files);
+  for (const auto& [kind, component] : selection.components) {
+    if (kind == cudnn_kind()) {
+      plan_cudnn(plan, component, files);
+    } else {
+      plan.components[kind] = {.library = soname_of(component), .run = depth.full};
+    }
   }
   if (depth.full || depth.bench) {
     plan.cublas = soname_in(toolkit, files, "cublas");

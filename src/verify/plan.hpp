@@ -6,12 +6,9 @@
 
 namespace cudaenv {
 
-/// The folders that hold the toolkit's libraries.
-Paths library_folders(const Toolkit& toolkit);
-
 OwnFiles own_files(const Selection& selection);
 
-/// What a check covers beyond the four stages.
+/// What a check covers beyond the usual stages.
 struct Depth {
   bool full = false;
   bool bench = false;

@@ -1,5 +1,7 @@
 #include "verify/present.hpp"
 
+#include "catalog/kinds.hpp"
+#include "protocol/json_values.hpp"
 #include "util/process.hpp"
 
 #include <fmt/format.h>
@@ -42,10 +44,6 @@ std::string meaning(const Verification& verification) {
   return "the selection is broken";
 }
 
-Json text_or_null(const std::string& text) {
-  return text.empty() ? Json{} : Json{text};
-}
-
 double rounded(double value) {
   return std::round(value * 10) / 10;
 }
@@ -67,13 +65,16 @@ WaitNotice::~WaitNotice() {
 }
 
 Style style_of(Verdict verdict) {
-  return is_good(verdict) ? Style::good : verdict == Verdict::failed ? Style::bad : Style::warning;
+  if (is_good(verdict)) {
+    return Style::good;
+  }
+  return verdict == Verdict::failed ? Style::bad : Style::warning;
 }
 
 std::string format_verification(const Selection& selection, const Verification& verification, Stream stream) {
   std::vector<Row> rows;
   for (const Stage& stage : verification.stages) {
-    const bool on_gpu = stage.name != "load" && stage.name != "identity" && verification.gpus.size() > 1;
+    const bool on_gpu = stage.kind == Stage::Kind::run && verification.gpus.size() > 1;
     rows.push_back({{"  " + stage.name + (on_gpu ? fmt::format(", GPU {}", stage.gpu) : "")},
                     {std::string{stage.status()}, stage.skipped ? Style::dim : style_of(stage.verdict)},
                     {stage.detail}});
@@ -107,11 +108,17 @@ Json::Object verification_json(const Selection& selection, const Verification& v
     gpus.emplace_back(
         Json::Object{{"name", gpu.name}, {"uuid", gpu.uuid}, {"capability", gpu.capability.text()}});
   }
+  Json::Array components;
+  for (const auto& [kind, component] : selection.components) {
+    components.emplace_back(Json::Object{{"kind", kind->key}, {"name", component.name}});
+  }
+  const Component* cudnn = selection.components.get(cudnn_kind());
   const Stage& decisive = verification.decisive();
   return {{"verdict", name_of(decisive.verdict)},
           {"host", host_name()},
           {"cuda", selection.toolkit.name},
-          {"cudnn", selection.cudnn ? Json{selection.cudnn->name} : Json{}},
+          {"cudnn", cudnn != nullptr ? Json{cudnn->name} : Json{}},
+          {"components", components},
           {"cause", decisive.verdict == Verdict::passed ? Json{} : Json{decisive.detail}},
           {"fix", text_or_null(decisive.fix)},
           {"driver", text_or_null(verification.driver.text())},

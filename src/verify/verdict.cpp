@@ -12,12 +12,14 @@ std::string_view name_of(Verdict verdict) {
 }
 
 std::optional<Verdict> parse_verdict(std::string_view text) {
-  const auto* const found = std::ranges::find(k_names, text);
-  return found == k_names.end() ? std::nullopt : std::optional{static_cast<Verdict>(found - k_names.begin())};
+  return enum_named<Verdict>(k_names, text);
 }
 
 std::string_view Stage::status() const {
-  return skipped ? "skipped" : is_good(verdict) ? "ok" : name_of(verdict);
+  if (skipped) {
+    return "skipped";
+  }
+  return is_good(verdict) ? "ok" : name_of(verdict);
 }
 
 Stage skipped_stage(std::string reason, Verdict verdict) {
@@ -30,7 +32,7 @@ Stage stage_with(Verdict verdict, std::string detail, std::string fix) {
 
 const Stage& Verification::decisive() const {
   return *std::ranges::max_element(stages, {}, [](const Stage& stage) {
-    return std::pair{stage.verdict, stage.name == "identity"};
+    return std::pair{stage.verdict, stage.kind == Stage::Kind::identity};
   });
 }
 

@@ -20,6 +20,10 @@ inline bool is_bad(Verdict verdict) {
 
 /// One row of the table that `verify` prints.
 struct Stage {
+  /// Loading and identity are the same on every GPU, and a run is not.
+  enum class Kind { load, run, identity };
+
+  Kind kind = Kind::run;
   std::string name;
   Verdict verdict = Verdict::passed; ///< the best that the whole can be, given this stage
   bool skipped = false;

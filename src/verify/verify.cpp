@@ -42,7 +42,7 @@ Verification probe(Evidence evidence, const Activation& activation, std::chrono:
 /// Loading and identity are the same on every GPU, so they are repeated only if they went wrong.
 void add_gpu(Verification& whole, const Verification& more) {
   for (const Stage& stage : more.stages) {
-    if ((stage.name != "load" && stage.name != "identity") || !is_good(stage.verdict)) {
+    if (stage.kind == Stage::Kind::run || !is_good(stage.verdict)) {
       whole.stages.insert(std::prev(whole.stages.end()), stage);
     }
   }
@@ -56,9 +56,16 @@ Activation activate_for_probe(const Host& host, const Store& store, Selection se
   return activate(host, store, std::move(selection));
 }
 
+bool probes_unasked(const Host& host, const Store& store) {
+  return host.environment.get("CUDAENV_VERIFY") != "off" && read_config(host, store).verify;
+}
+
 Verification failure_to_select(const Error& error) {
-  return {
-      .stages = {{.name = "load", .verdict = Verdict::failed, .detail = error.what(), .fix = error.hint()}}};
+  return {.stages = {{.kind = Stage::Kind::load,
+                      .name = "load",
+                      .verdict = Verdict::failed,
+                      .detail = error.what(),
+                      .fix = error.hint()}}};
 }
 
 Verification verify(const Host& host, const Store& store, const Activation& activation) {

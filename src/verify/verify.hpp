@@ -12,16 +12,19 @@ namespace cudaenv {
 /// are.
 Activation activate_for_probe(const Host& host, const Store& store, Selection selection);
 
+/// Whether a probe may run that nobody asked for. CUDAENV_VERIFY=off and the setting `verify` forbid that.
+bool probes_unasked(const Host& host, const Store& store);
+
 /// The verification of a toolkit that could not even be selected.
 Verification failure_to_select(const Error& error);
 
-/// The four stages, on the first visible GPU.
+/// The usual stages, on the first visible GPU.
 Verification verify(const Host& host, const Store& store, const Activation& activation);
 
 /// The same, but a GPU that is in use or in exclusive mode is left alone.
 Verification verify_unless_busy(const Host& host, const Store& store, const Activation& activation);
 
-/// The four stages and those that `depth` adds. The benchmark uses the first visible GPU.
+/// The usual stages and those that `depth` adds. The benchmark uses the first visible GPU.
 Verification verify_deeply(const Host& host, const Store& store, const Activation& activation, Depth depth);
 
 } // namespace cudaenv

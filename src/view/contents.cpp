@@ -1,6 +1,7 @@
 #include "view/contents.hpp"
 
 #include "catalog/file_names.hpp"
+#include "catalog/kinds.hpp"
 #include "layout/platform.hpp"
 #include "layout/recognise.hpp"
 #include "util/json.hpp"
@@ -11,7 +12,7 @@ namespace cudaenv {
 namespace {
 
 /// Raise this whenever `plan_view` changes, so that existing views are brought up to date.
-constexpr int k_view_revision = 2;
+constexpr int k_view_revision = 3;
 
 /// For a toolkit whose own profile names fixed system paths, as Debian's does.
 constexpr std::string_view k_stock_profile = R"profile(TOP = $(_HERE_)/..
@@ -25,14 +26,14 @@ LIBRARIES =+ $(_SPACE_) "-L$(TOP)/lib64/stubs" "-L$(TOP)/lib64"
 
 using NameTest = bool (*)(std::string_view);
 
-/// Links the folders' entries into `place`. The first folder with a name wins, and cuDNN's files stay out.
+/// Links the folders' entries into `place`. The first folder with a name wins.
 void link_entries(NamedFiles& links, const std::string& place, const std::vector<Folder>& folders,
                   NameTest is_ours) {
   for (const Folder& folder : folders) {
     for (const std::string& name : list_names(folder.path)) {
       const bool ours =
           (!folder.shared || is_ours(name)) && (folder.only.empty() || starts_with_any(name, folder.only));
-      if (ours && !is_cudnn_file(name) && name != "stubs" && name != "pkgconfig" && name != "__pycache__") {
+      if (ours && name != "stubs" && name != "pkgconfig" && name != "__pycache__") {
         links.emplace(place + '/' + name, folder.path / name);
       }
     }
@@ -88,23 +89,65 @@ void add_remainder(NamedFiles& links, const Toolkit& toolkit) {
   const Strings k_built{"bin",   "compat", "extras",    "include", "lib",
                         "lib64", "nvvm",   "pkgconfig", "targets", "version.json"};
   const bool own_tree = !toolkit.parts.programs.empty() && !toolkit.parts.programs.front().shared;
-  for (const std::string& name : own_tree ? list_names(toolkit.root) : Strings{}) {
+  if (!own_tree) {
+    return;
+  }
+  for (const std::string& name : list_names(toolkit.root)) {
     if (!contains(k_built, name) && !name.starts_with('.')) {
       links.emplace(name, toolkit.root / name);
     }
   }
 }
 
+/// Takes out the copies of these kinds that lie inside the toolkit.
+void remove_bundled(NamedFiles& links, const ComponentKinds& kinds) {
+  std::erase_if(links, [&](const auto& link) {
+    const std::string name = Path{link.first}.filename();
+    const bool is_header = link.first.starts_with("include/");
+    return std::ranges::any_of(kinds, [&](const ComponentKind* kind) {
+      return is_header ? kind->owns_header(name) : kind->owns_library(name);
+    });
+  });
+}
+
+/// Gives the view a cmake folder of its own, in which each of these kinds has the selected copy's files or
+/// none.
+void add_cmake_packages(NamedFiles& links, const ComponentKinds& kinds, const ByKind<Component>& components) {
+  const std::string place = "lib64/cmake";
+  for (const ComponentKind* kind : kinds) {
+    const Component* component = components.get(kind);
+    const Path own = component != nullptr ? component_cmake_folder(*component) : Path{};
+    if (const auto toolkits = links.find(place);
+        toolkits != links.end() && (!own.empty() || is_present(toolkits->second / kind->key))) {
+      const Path folder = links.extract(toolkits).mapped();
+      link_entries(links, place, {{folder}}, nullptr);
+    }
+    links.erase(place + '/' + kind->key);
+    if (!own.empty()) {
+      links[place + '/' + kind->key] = own;
+    }
+  }
+}
+
 /// From cuDNN 8 on, cudnn.h only includes the others. So one that an older cuDNN overwrote can be made again.
-void add_cudnn_headers(ViewContents& view, const NamedFiles& headers) {
-  std::string includes;
+std::string main_cudnn_header(const NamedFiles& headers) {
+  std::string text = "#pragma once\n#include <cuda_runtime.h>\n#include <stdint.h>\n";
+  for (const auto& [name, file] : headers) {
+    text += fmt::format("#include \"{}\"\n", name);
+  }
+  return text;
+}
+
+void add_component(ViewContents& view, const Component& component) {
+  for (const auto& [name, file] : component_libraries(component)) {
+    view.links["lib64/" + name] = file;
+  }
+  const NamedFiles headers = component_headers(component);
   for (const auto& [name, file] : headers) {
     view.links["include/" + name] = file;
-    includes += fmt::format("#include \"{}\"\n", name);
   }
-  if (!headers.empty() && !headers.contains("cudnn.h")) {
-    view.files["include/cudnn.h"] =
-        "#pragma once\n#include <cuda_runtime.h>\n#include <stdint.h>\n" + includes;
+  if (component.kind == cudnn_kind() && !headers.empty() && !headers.contains("cudnn.h")) {
+    view.files["include/cudnn.h"] = main_cudnn_header(headers);
   }
 }
 
@@ -120,7 +163,7 @@ std::string nvcc_profile(const Parts& parts, bool with_gcc) {
 
 } // namespace
 
-ViewContents plan_view(const Selection& selection, const std::optional<Gcc>& gcc) {
+ViewContents plan_view(const Selection& selection, const HostFit& fit) {
   const Toolkit& toolkit = selection.toolkit;
   const Parts& parts = toolkit.parts;
   ViewContents view;
@@ -135,21 +178,22 @@ ViewContents plan_view(const Selection& selection, const std::optional<Gcc>& gcc
   if (!parts.pkgconfig.empty()) {
     link_entries(links, "lib64/pkgconfig", {{parts.pkgconfig, true}}, is_toolkit_pkgconfig);
   }
+  const ComponentKinds kinds = managed_kinds(selection.request);
+  const ByKind<Component> components = own_components(selection, fit);
+  remove_bundled(links, kinds);
+  add_cmake_packages(links, kinds, components);
   add_nvvm(links, parts);
   add_aliases(links, toolkit);
   add_remainder(links, toolkit);
 
-  if (selection.cudnn) {
-    for (const auto& [name, file] : cudnn_libraries(*selection.cudnn)) {
-      links["lib64/" + name] = file;
-    }
-    add_cudnn_headers(view, cudnn_headers(*selection.cudnn));
+  for (const auto& [kind, component] : components) {
+    add_component(view, component);
   }
   if (toolkit.compiler) {
     links.erase("bin/nvcc.profile");
-    view.files["bin/nvcc.profile"] = nvcc_profile(parts, gcc.has_value());
+    view.files["bin/nvcc.profile"] = nvcc_profile(parts, fit.compiler.has_value());
   }
-  if (gcc) {
+  if (const auto& gcc = fit.compiler) {
     links["host-compiler/gcc"] = gcc->gcc;
     links["host-compiler/g++"] = gcc->gxx;
   }
@@ -162,19 +206,19 @@ ViewContents plan_view(const Selection& selection, const std::optional<Gcc>& gcc
   return view;
 }
 
-std::string view_stamp(const Selection& selection, const std::optional<Gcc>& gcc) {
+std::string view_stamp(const Selection& selection, const HostFit& fit) {
   const Parts& parts = selection.toolkit.parts;
   Paths sources = parts.stubs;
   sources.insert(sources.end(), {parts.cupti, parts.nvvm, parts.libdevice, parts.pkgconfig});
   for (const auto* folders : {&parts.programs, &parts.headers, &parts.libraries}) {
     std::ranges::transform(*folders, std::back_inserter(sources), &Folder::path);
   }
-  if (const auto& cudnn = selection.cudnn) {
+  for (const auto& [kind, component] : own_components(selection, fit)) {
     sources.insert(sources.end(),
-                   {cudnn->library, cudnn->library.parent_path(), cudnn->header.parent_path()});
+                   {component.library, component.library.parent_path(), component.header.parent_path()});
   }
-  if (gcc) {
-    sources.push_back(gcc->gxx);
+  if (fit.compiler) {
+    sources.push_back(fit.compiler->gxx);
   }
   std::string stamp = fmt::format("{} {}", k_view_revision, selection.toolkit.version.text());
   for (const Path& source : sources) {

@@ -1,9 +1,8 @@
-// What a view holds: one standard tree of links to just the CUDA and cuDNN files.
+// What a view holds: one standard tree of links to just the files of a toolkit and its components.
 #pragma once
 
-#include "host/compiler.hpp"
-#include "layout/cudnn_files.hpp"
-#include "model/selection.hpp"
+#include "fit/host_fit.hpp"
+#include "layout/components.hpp"
 
 namespace cudaenv {
 
@@ -12,10 +11,10 @@ struct ViewContents {
   std::map<std::string, std::string> files; ///< a path inside the view -> its text
 };
 
-/// `gcc`, if given, is what the view's nvcc calls unless a build says -ccbin.
-ViewContents plan_view(const Selection& selection, const std::optional<Gcc>& gcc);
+/// The fit's compiler is what the view's nvcc calls unless a build says -ccbin.
+ViewContents plan_view(const Selection& selection, const HostFit& fit);
 
 /// A text that changes whenever `plan_view` would give something else, at the cost of a few stats.
-std::string view_stamp(const Selection& selection, const std::optional<Gcc>& gcc);
+std::string view_stamp(const Selection& selection, const HostFit& fit);
 
 } // namespace cudaenv

@@ -1,7 +1,10 @@
 #include "view/tree.hpp"
 
+#include "catalog/file_names.hpp"
+#include "catalog/kinds.hpp"
 #include "layout/owner.hpp"
 #include "util/error.hpp"
+#include "view/name.hpp"
 #include "view/sync.hpp"
 
 #include <fmt/format.h>
@@ -9,24 +12,33 @@
 namespace cudaenv {
 namespace {
 
-/// Joins the two names in a view's folder name. No entry's name can hold it.
-constexpr char k_joiner = '@';
-
-/// Whether the toolkit's own tree offers the selected cuDNN, in working order, and no other.
-bool holds_just_its_cudnn(const Selection& selection) {
-  const auto& cudnn = selection.cudnn;
-  if (!cudnn) {
-    return selection.bundled.empty();
+/// Whether the toolkit's own tree offers the selected copy of a kind, in working order, and no other.
+bool holds_just(const Selection& selection, const ComponentKind* kind, const Component* selected) {
+  const Components bundled = of_kind(selection.bundled, kind);
+  if (selected == nullptr) {
+    return bundled.empty();
   }
   const Path libraries = selection.toolkit.root / "lib64";
-  return selection.bundled.size() == 1 && real_path(libraries / soname_of(*cudnn)) == cudnn->library &&
-         !read_link(libraries / cudnn->library.filename());
+  const std::string soname = soname_of(*selected);
+  // A cuDNN without its name for the linker needed no view in release 1.0, and scripts may rely on that path.
+  const bool links = kind == cudnn_kind() ||
+                     real_path(libraries / (std::string{library_stem(soname)} + ".so")) == selected->library;
+  return bundled.size() == 1 && real_path(libraries / soname) == selected->library && links &&
+         !read_link(libraries / selected->library.filename());
 }
 
-Path current_view(const Host& host, const Store& store, const Selection& selection,
-                  const std::optional<Gcc>& gcc) {
-  const std::string name = selection.toolkit.name + (selection.cudnn ? k_joiner + selection.cudnn->name : "");
-  const std::string stamp = view_stamp(selection, gcc);
+bool needs_view(const Selection& selection, const HostFit& fit) {
+  const ByKind<Component> components = own_components(selection, fit);
+  const auto is_served = [&](const ComponentKind* kind) {
+    return holds_just(selection, kind, components.get(kind));
+  };
+  return !selection.toolkit.parts.standard || fit.compiler ||
+         !std::ranges::all_of(managed_kinds(selection.request), is_served);
+}
+
+Path current_view(const Host& host, const Store& store, const Selection& selection, const HostFit& fit) {
+  const std::string name = view_name(selection, fit);
+  const std::string stamp = view_stamp(selection, fit);
   if (Path view = store.root / "views" / name; !store.root.empty() && is_current(view, stamp)) {
     return view;
   }
@@ -36,27 +48,18 @@ Path current_view(const Host& host, const Store& store, const Selection& selecti
                 Hint{"set CUDAENV_ROOT to a folder without one"}};
   }
   if (!is_current(view, stamp)) {
-    sync_view(view, plan_view(selection, gcc), stamp);
+    sync_view(view, plan_view(selection, fit), stamp);
   }
   return view;
 }
 
 } // namespace
 
-Tree prepare_tree(const Host& host, const Store& store, const Selection& selection, Audience audience) {
+Tree prepare_tree(const Host& host, const Store& store, const Selection& selection, const HostFit& fit) {
   const Toolkit& toolkit = selection.toolkit;
   const Parts& parts = toolkit.parts;
-  const auto gcc = substitute_gcc(host, toolkit);
-  Tree tree{.is_view = !parts.standard || (gcc && audience == Audience::this_host) ||
-                       !holds_just_its_cudnn(selection)};
-  tree.root = tree.is_view ? current_view(host, store, selection, gcc) : toolkit.root;
-  if (audience == Audience::other_hosts && tree.is_view &&
-      tree.root.parent_path().parent_path() != store.root) {
-    throw Error{fmt::format("{} needs a view that lasts, and cudaenv's folder cannot be written",
-                            describe(selection)),
-                Hint{"set CUDAENV_ROOT to a folder that you can write"}};
-  }
-
+  Tree tree{.is_view = needs_view(selection, fit)};
+  tree.root = tree.is_view ? current_view(host, store, selection, fit) : toolkit.root;
   // Listed even without programs: an entry of ours is how a PATH that someone saved is recognised when it
   // comes back.
   tree.programs = {tree.root / "bin"};
@@ -76,16 +79,20 @@ Tree prepare_tree(const Host& host, const Store& store, const Selection& selecti
   return tree;
 }
 
-Strings view_names(const Path& folder) {
-  return folder.is_absolute() && is_present(folder / k_view_mark)
-             ? split(folder.filename().native(), k_joiner)
-             : Strings{};
+Tree prepare_shared_tree(const Host& host, const Store& store, const Selection& selection) {
+  Tree tree = prepare_tree(host, store, selection, {});
+  if (tree.is_view && tree.root.parent_path().parent_path() != store.root) {
+    throw Error{fmt::format("{} needs a view that lasts, and cudaenv's folder cannot be written",
+                            describe(selection)),
+                Hint{"set CUDAENV_ROOT to a folder that you can write"}};
+  }
+  return tree;
 }
 
 void remove_views(const Store& store, std::string_view name) {
   const Path views = store.writable_root() / "views";
   for (const std::string& view : list_names(views)) {
-    if (contains(split_views(view, k_joiner), name)) {
+    if (contains(parse_view_name(view).entries, name)) {
       const FileLock lock = FileLock::acquire(views / ".lock");
       std::filesystem::remove(views / view / k_view_mark); // first, so that half a view never counts as whole
       std::filesystem::remove_all(views / view);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/selection.hpp"
+#include "fit/host_fit.hpp"
 #include "registry/store.hpp"
 
 namespace cudaenv {
@@ -17,17 +17,13 @@ struct Tree {
   bool has_libdevice = false;
 };
 
-/// Where a tree will be used. One for other hosts is never a view just to suit this host's compiler.
-enum class Audience { this_host, other_hosts };
-
 /// Builds the view, or brings it up to date, if the selection needs one.
-Tree prepare_tree(const Host& host, const Store& store, const Selection& selection,
-                  Audience audience = Audience::this_host);
+Tree prepare_tree(const Host& host, const Store& store, const Selection& selection, const HostFit& fit);
 
-/// The names of a view's toolkit and, if it has one, its cuDNN. Empty if the folder is not a view.
-Strings view_names(const Path& folder);
+/// The same for other hosts: with nothing of this one's fit, and never in a temporary folder.
+Tree prepare_shared_tree(const Host& host, const Store& store, const Selection& selection);
 
-/// Deletes the views that use the toolkit or cuDNN of this name.
+/// Deletes the views that use the toolkit or component of this name.
 void remove_views(const Store& store, std::string_view name);
 
 } // namespace cudaenv

@@ -13,16 +13,17 @@ add_compile_options(-O1 -gline-tables-only -fsanitize=fuzzer-no-link,address,und
 add_link_options(-fsanitize=fuzzer,address,undefined)
 
 set(sources
-    util/environment util/error util/files util/fmt_library util/json util/terminal util/text util/write
-    model/names model/probe_report model/selection model/spec model/version
-    layout/cudnn_files layout/version_files
+    util/elf util/environment util/error util/files util/fmt_library util/json util/terminal util/text util/write
+    model/component model/request model/selection model/spec model/version
+    catalog/file_names catalog/kinds protocol/probe_report
+    layout/component_files layout/components layout/cudnn_quirks layout/version_files layout/wheels
     select/pin select/pin_edit select/pin_line select/tuning
     activate/changes activate/list_edit activate/loaded_module activate/record activate/switch
-    install/plan/manifest install/plan/names)
+    installer/plan/manifest installer/plan/names)
 list(TRANSFORM sources REPLACE "(.+)" "${src}/\\1.cpp")
 add_library(parsers STATIC ${sources})
 target_include_directories(parsers PUBLIC "${src}")
-target_link_libraries(parsers PUBLIC nlohmann_json::nlohmann_json)
+target_link_libraries(parsers PUBLIC nlohmann_json::nlohmann_json elf)
 target_precompile_headers(parsers PRIVATE "${src}/util/precompiled.hpp")
 set_source_files_properties("${src}/util/fmt_library.cpp" PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
 

@@ -1,5 +1,6 @@
 #include "installer/plan/manifest.hpp"
 
+#include "catalog/kinds.hpp"
 #include "fuzz.hpp"
 #include "installer/plan/names.hpp"
 
@@ -24,7 +25,7 @@ void check_choice(const Manifest& manifest) {
   }
   require(components.empty() || (components.contains("cuda_nvcc") && components.contains("cuda_cudart")),
           "a toolkit has nvcc and the runtime");
-  const auto cudnn = cudnn_archive(manifest, platforms, {12, 4});
+  const auto cudnn = component_archive(manifest, cudnn_kind(), platforms, {12, 4});
   require(!cudnn || (cudnn->component == "cudnn" && cudnn->cuda.major() == 12), "cuDNN suits the toolkit");
 }
 

@@ -1,5 +1,6 @@
 #include "select/pin.hpp"
 
+#include "catalog/kinds.hpp"
 #include "fuzz.hpp"
 #include "select/tuning.hpp"
 
@@ -12,13 +13,26 @@ std::optional<Pin> parsed(std::string_view text) {
   return unless_refused(k_origin + ':', [&] { return parse_pin(text, k_origin); });
 }
 
-std::string cudnn_of(const Request& request) {
-  return request.cudnn ? request.cudnn->text : "";
+std::string text_of(const ByKind<Spec>& components, const ComponentKind* kind) {
+  const Spec* spec = components.get(kind);
+  return spec != nullptr ? spec->text : "";
+}
+
+/// An edit that sets everything.
+Choices whole_edit(const char* cuda) {
+  Choices edit{.cuda = Spec::parse(cuda), .libs = Libs::off};
+  for (const ComponentKind* kind : all_kinds()) {
+    edit.components[kind] = Spec::of({9, 1});
+  }
+  return edit;
 }
 
 void check_harmless(const Pin& pin) {
-  require(is_made_of(pin.request.cuda.text + cudnn_of(pin.request), "._+-"),
-          "a pin gives names, never paths");
+  std::string names = pin.request.cuda.text;
+  for (const auto& [kind, spec] : pin.request.components) {
+    names += spec.text;
+  }
+  require(is_made_of(names, "._+-"), "a pin gives names, never paths");
   for (const auto& [name, value] : pin.request.tuning) {
     require(contains(tuning_variables(), name), "a pin sets only tuning variables");
     require(is_made_of(value, "_.,:+-; "), "a value is neither a path nor code");
@@ -28,15 +42,19 @@ void check_harmless(const Pin& pin) {
   }
 }
 
-void check_edit(std::string_view text, const Pin& before, const PinEdit& edit) {
+void check_edit(std::string_view text, const Pin& before, const Choices& edit) {
   const std::string edited = edit_pin(text, edit);
   const auto pin = parsed(edited);
   require(pin.has_value(), "an edited pin is valid");
   const Request& after = pin->request;
-  require(after.cuda.text == edit.cuda, "an edit sets the version");
-  require(cudnn_of(after) == edit.cudnn.value_or(cudnn_of(before.request)), "an edit sets or keeps cuDNN");
-  require(after.libs == (edit.libs ? parse_libs(*edit.libs) : before.request.libs),
-          "an edit sets or keeps libs");
+  require(after.cuda.text == edit.cuda->text, "an edit sets the version");
+  for (const ComponentKind* kind : all_kinds()) {
+    const ByKind<Spec>& deciding =
+        edit.components.contains(kind) ? edit.components : before.request.components;
+    require(text_of(after.components, kind) == text_of(deciding, kind),
+            "an edit sets or keeps each component");
+  }
+  require(after.libs == (edit.libs ? edit.libs : before.request.libs), "an edit sets or keeps libs");
   require(after.tuning == before.request.tuning && after.presets == before.request.presets &&
               pin->warnings == before.warnings,
           "an edit keeps the other lines");
@@ -48,12 +66,12 @@ void check_edit(std::string_view text, const Pin& before, const PinEdit& edit) {
 void check(std::string_view text) {
   const auto pin = parsed(text);
   if (!pin) {
-    edit_pin(text, {"12.4", "9", "off"}); // `local` edits first, and judges the result
+    edit_pin(text, whole_edit("12.4")); // `local` edits first, and judges the result
     return;
   }
   check_harmless(*pin);
-  check_edit(text, *pin, {"12.4"});
-  check_edit(text, *pin, {"system", "9.1", "off"});
+  check_edit(text, *pin, {Spec::parse("12.4")});
+  check_edit(text, *pin, whole_edit("system"));
 }
 
 } // namespace cudaenv

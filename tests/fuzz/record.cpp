@@ -8,7 +8,7 @@ namespace cudaenv {
 namespace {
 
 Environment switched(const Environment& environment, const Changes& changes) {
-  const auto owner = [](const Path& folder) {
+  const auto owner = [](const Path& folder, const ComponentKinds& /*kinds*/) {
     return folder.native().starts_with("/cuda") ? std::optional{folder.parent_path()} : std::nullopt;
   };
   return switch_environment(environment, changes, owner).environment;

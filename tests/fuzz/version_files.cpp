@@ -1,7 +1,8 @@
 #include "layout/version_files.hpp"
 
+#include "catalog/kinds.hpp"
 #include "fuzz.hpp"
-#include "layout/cudnn_files.hpp"
+#include "layout/components.hpp"
 
 namespace cudaenv {
 namespace {
@@ -26,10 +27,12 @@ void check(std::string_view text) {
     require(contains_text(text, std::to_string(*number)), "a defined number is in the header");
     check_plain(Version::from_cuda_number(*number));
   }
-  if (const auto version = cudnn_header_version(text)) {
-    check_plain(*version);
-    require(version->size() == 3, "cuDNN's version has three numbers");
-    require(cudnn_header_version(replace_all(text, "\n", "\r\n")) == version, "line ends do not matter");
+  for (const ComponentKind* kind : all_kinds()) {
+    if (const auto version = header_version(text, kind)) {
+      check_plain(*version);
+      require(version->size() == 3, "a component's version has three numbers");
+      require(header_version(replace_all(text, "\n", "\r\n"), kind) == version, "line ends do not matter");
+    }
   }
 }
 

@@ -7,8 +7,9 @@ namespace cudaenv {
 namespace {
 
 std::string status(const Version& cuda, std::string_view driver, const Version& capability) {
-  return run_status(
-      cuda, {.version = Version::parse(driver).value_or(Version{}), .gpus = {{.capability = capability}}});
+  const Driver machine{.version = Version::parse(driver).value_or(Version{}),
+                       .gpus = {{.capability = capability}}};
+  return describe(run_status(cuda, machine), cuda);
 }
 
 TEST(Compat, SaysWhetherADriverAndGpuRunAToolkit) {

@@ -1,3 +1,4 @@
+#include "catalog/kinds.hpp"
 #include "installer/plan/manifest.hpp"
 #include "installer/plan/names.hpp"
 #include "installer/plan/releases.hpp"
@@ -84,10 +85,10 @@ TEST(Manifest, VariantCuda10IsFor10Point2Alone) {
           R"({{"cudnn": {{"linux-x86_64": {{"cuda10": {}, "cuda11": {}}}, "cuda_variant": ["10", "11"]}}}})",
           leaf("ten"), leaf("eleven", "7")),
       "m");
-  EXPECT_EQ(cudnn_archive(manifest, k_x86, version("10.2.89"))->path, "ten");
-  EXPECT_EQ(cudnn_archive(manifest, k_x86, version("11.8.0"))->size, 7);
-  EXPECT_FALSE(cudnn_archive(manifest, k_x86, version("10.1.243")));
-  EXPECT_FALSE(cudnn_archive(manifest, k_x86, version("12.0.0")));
+  EXPECT_EQ(component_archive(manifest, cudnn_kind(), k_x86, version("10.2.89"))->path, "ten");
+  EXPECT_EQ(component_archive(manifest, cudnn_kind(), k_x86, version("11.8.0"))->size, 7);
+  EXPECT_FALSE(component_archive(manifest, cudnn_kind(), k_x86, version("10.1.243")));
+  EXPECT_FALSE(component_archive(manifest, cudnn_kind(), k_x86, version("12.0.0")));
 }
 
 TEST(Manifest, DamageIsNamed) {
@@ -131,7 +132,7 @@ protected:
   }
 
   std::string cudnn_file(std::string_view release, std::string_view cuda) const {
-    const auto archive = cudnn_archive(read("cudnn", release), k_x86, version(cuda));
+    const auto archive = component_archive(read("cudnn", release), cudnn_kind(), k_x86, version(cuda));
     return archive ? Path{archive->path}.filename().string() : "none";
   }
 
@@ -240,8 +241,9 @@ TEST(DownloadNames, PlaceMembersInAStandardTree) {
   EXPECT_EQ(place_in_toolkit("top/nvvm/lib64/a.so", "libnvvm"), "nvvm/lib64/a.so");
   EXPECT_EQ(place_in_toolkit("top/docs/a", "nsight_compute"), "nsight_compute/docs/a");
   EXPECT_EQ(place_in_toolkit("top", "libnpp"), "");
-  EXPECT_EQ(place_in_cudnn("cuda/targets/ppc64le-linux/lib/libcudnn.so.7"), "lib/libcudnn.so.7");
-  EXPECT_EQ(place_in_cudnn("usr/share/lintian/overrides/libcudnn8"), "");
+  EXPECT_EQ(place_in_component("cuda/targets/ppc64le-linux/lib/libcudnn.so.7", cudnn_kind()),
+            "lib/libcudnn.so.7");
+  EXPECT_EQ(place_in_component("usr/share/lintian/overrides/libcudnn8", cudnn_kind()), "");
   EXPECT_EQ(path_inside("./a/./b/"), Path{"a/b"});
   EXPECT_FALSE(path_inside("a/../../b"));
   EXPECT_FALSE(path_inside("/a"));

@@ -1,5 +1,6 @@
 #include "select/pin.hpp"
 
+#include "catalog/kinds.hpp"
 #include "util/error.hpp"
 
 #include <gmock/gmock.h>
@@ -21,6 +22,14 @@ std::string error_of(const std::string& text) {
   return "no error";
 }
 
+Choices choices(const char* cuda, const char* cudnn = nullptr, std::optional<Libs> libs = {}) {
+  Choices chosen{.cuda = Spec::parse(cuda), .libs = libs};
+  if (cudnn != nullptr) {
+    chosen.components[cudnn_kind()] = *Spec::parse(cudnn);
+  }
+  return chosen;
+}
+
 TEST(Pin, ReadsWhatPeopleType) {
   for (const char* text :
        {"11.2\ncudnn 8.1\n", "11.2\r\ncudnn 8.1\r\n", "11.2\rcudnn 8.1\r", "\357\273\27711.2\ncudnn 8.1",
@@ -29,7 +38,7 @@ TEST(Pin, ReadsWhatPeopleType) {
         "cu112\ncudnn-8.1", "11.2\n11.2\ncudnn 8.1"}) {
     const Pin pin = parse_pin(text, "pin");
     EXPECT_EQ(pin.request.cuda.shown(), "11.2") << text;
-    EXPECT_EQ(pin.request.cudnn.value_or(Spec{}).shown(), "8.1") << text;
+    EXPECT_EQ(pin.request.components.at(cudnn_kind()).shown(), "8.1") << text;
     EXPECT_THAT(pin.warnings, IsEmpty()) << text;
   }
 }
@@ -41,7 +50,7 @@ TEST(Pin, ReadsEveryKey) {
                 "pin")
           .request;
   EXPECT_EQ(request.cuda.text, "mine");
-  EXPECT_EQ(request.cudnn.value().kind, Spec::Kind::none);
+  EXPECT_EQ(request.components.at(cudnn_kind()).kind, Spec::Kind::none);
   EXPECT_EQ(request.libs, Libs::off);
   EXPECT_THAT(request.presets, ElementsAre("tensorflow-tuned"));
   EXPECT_THAT(request.tuning,
@@ -49,8 +58,8 @@ TEST(Pin, ReadsEveryKey) {
 }
 
 TEST(Pin, WarnsOfWhatItDoesNotKnowAndSetsNoneOfIt) {
-  const Pin pin = parse_pin("11.2\nnccl 2.18\npreset future\nenv LD_PRELOAD=/tmp/x.so\n", "pin");
-  EXPECT_THAT(pin.warnings, ElementsAre(HasSubstr("pin:2: ignoring the unknown key 'nccl'"),
+  const Pin pin = parse_pin("11.2\ncufuture 2.18\npreset future\nenv LD_PRELOAD=/tmp/x.so\n", "pin");
+  EXPECT_THAT(pin.warnings, ElementsAre(HasSubstr("pin:2: ignoring the unknown key 'cufuture'"),
                                         HasSubstr("pin:3: ignoring the unknown preset"),
                                         HasSubstr("pin:4: ignoring LD_PRELOAD")));
   EXPECT_THAT(pin.request.tuning, IsEmpty());
@@ -78,13 +87,13 @@ TEST(Pin, GivesFileLineAndCause) {
 }
 
 TEST(Pin, AnEditKeepsEverythingElse) {
-  EXPECT_EQ(edit_pin("", {"12.4"}), "12.4\n");
-  EXPECT_EQ(edit_pin("# why\r\nCUDA = \"11.2\" # old\r\nfuture x", {"12.4", "9"}),
+  EXPECT_EQ(edit_pin("", choices("12.4")), "12.4\n");
+  EXPECT_EQ(edit_pin("# why\r\nCUDA = \"11.2\" # old\r\nfuture x", choices("12.4", "9")),
             "# why\r\nCUDA = \"12.4\" # old\r\nfuture x\r\ncudnn 9\r\n");
-  EXPECT_EQ(edit_pin("cudnn8.1 # x\n'11.2'\nlibs\n", {"12.4", "none", "off"}),
+  EXPECT_EQ(edit_pin("cudnn8.1 # x\n'11.2'\nlibs\n", choices("12.4", "none", Libs::off)),
             "cudnn none # x\n12.4\nlibs off\n");
-  EXPECT_EQ(edit_pin("11.2\n", {"libs"}), "cuda libs\n");
-  EXPECT_EQ(edit_pin("cuda 11.2\nv11.2 # again\n", {"12.4"}), "cuda 12.4\n12.4 # again\n");
+  EXPECT_EQ(edit_pin("11.2\n", choices("libs")), "cuda libs\n");
+  EXPECT_EQ(edit_pin("cuda 11.2\nv11.2 # again\n", choices("12.4")), "cuda 12.4\n12.4 # again\n");
 }
 
 } // namespace

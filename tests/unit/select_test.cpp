@@ -14,7 +14,11 @@ protected:
   void expect_names(const Cases& cases) const {
     for (const auto& [pin, names] : cases) {
       const Selection selection = select(pin);
-      EXPECT_EQ(selection.toolkit.name + (selection.cudnn ? " " + selection.cudnn->name : ""), names) << pin;
+      std::string selected = selection.toolkit.name;
+      for (const auto& [kind, component] : selection.components) {
+        selected += ' ' + component.name;
+      }
+      EXPECT_EQ(selected, names) << pin;
     }
   }
 

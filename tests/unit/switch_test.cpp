@@ -10,7 +10,7 @@ namespace cudaenv {
 namespace {
 
 /// Every folder under /cuda/NAME belongs to the toolkit NAME.
-std::optional<Path> owner(const Path& entry) {
+std::optional<Path> owner(const Path& entry, const ComponentKinds& /*kinds*/) {
   return entry.native().starts_with("/cuda/") ? std::optional{entry.parent_path()} : std::nullopt;
 }
 
@@ -116,7 +116,7 @@ public:
     const std::string entry = fmt::format(
         fmt::runtime(*rc::gen::element<std::string>("/other/{}", "/cuda/{}/bin", "/a b%,;{}")), ++m_count);
     Strings removable = alone.list(name);
-    std::erase_if(removable, [](const std::string& candidate) { return owner(candidate).has_value(); });
+    std::erase_if(removable, [](const std::string& candidate) { return owner(candidate, {}).has_value(); });
     const int kind = *rc::gen::inRange(0, removable.size() < 2 ? 3 : 4);
     const std::string victim = kind == 3 ? *rc::gen::elementOf(removable) : "";
     const std::string scalar = *rc::gen::element<std::string>("CUDA_HOME", "CUDA_ROOT", "EDITOR");

@@ -30,8 +30,8 @@ TEST(Version, RefusesWhatIsNotNumbersBetweenDots) {
 
 TEST(Version, DecodesNvidiasNumbers) {
   EXPECT_EQ(Version::from_cuda_number(12040).text(), "12.4");
-  EXPECT_EQ(Version::from_cudnn_number(8100).text(), "8.1.0");
-  EXPECT_EQ(Version::from_cudnn_number(91002).text(), "9.10.2");
+  EXPECT_EQ(Version::from_packed_number(8100).text(), "8.1.0");
+  EXPECT_EQ(Version::from_packed_number(91002).text(), "9.10.2");
 }
 
 TEST(Spec, ReadsEverySpellingOfAVersion) {

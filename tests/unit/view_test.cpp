@@ -13,7 +13,7 @@ using Places = std::vector<std::pair<const char*, const char*>>;
 class ViewPlan : public Machine {
 protected:
   ViewContents plan(std::string_view pin, const std::optional<Gcc>& gcc = {}) const {
-    return plan_view(select(pin), gcc);
+    return plan_view(select(pin), {.compiler = gcc});
   }
 
   void expect_links(std::string_view pin, const Places& places) const {

@@ -1,5 +1,6 @@
 #include "activate/formats/common.hpp"
 
+#include "select/request.hpp"
 #include "select/tuning.hpp"
 #include "util/error.hpp"
 
@@ -22,7 +23,7 @@ void require_quotable(std::string_view format, std::string_view variable, std::s
 std::vector<Assignment> whole_selection(const Environment& before, const Environment& after,
                                         const Changes& changes) {
   Strings names = variables_of(changes);
-  names.insert(names.end(), {"CUDAENV_VERSION", "CUDAENV_CUDNN", "CUDAENV_LIBS"});
+  append_all(names, choice_variables());
   return assignments(before, after, names);
 }
 

@@ -11,10 +11,13 @@ namespace {
 /// No escape means the same to every reader, and python-dotenv expands ${NAME} even in single quotes.
 std::string dotenv_word(std::string_view variable, const std::string& value) {
   const bool has_apostrophe = contains(value, '\'');
-  require_quotable("a dotenv file", variable, value,
-                   has_apostrophe               ? "\\$\"`"
-                   : contains_text(value, "${") ? "\\$"
-                                                : "\\");
+  std::string forbidden = "\\";
+  if (has_apostrophe) {
+    forbidden += "$\"`";
+  } else if (contains_text(value, "${")) {
+    forbidden += '$';
+  }
+  require_quotable("a dotenv file", variable, value, forbidden);
   const bool plain = std::ranges::all_of(value, [](unsigned char c) {
     return std::isalnum(c) != 0 || contains(std::string_view{"/._-+:=,@"}, c);
   });

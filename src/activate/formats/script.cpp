@@ -22,7 +22,8 @@ std::vector<Assignment> assignments(const Environment& before, const Environment
 std::string quote(Syntax syntax, std::string_view text) {
   // csh expands history inside quotes. It and fish read backslashes there, which in some encodings are also
   // the second byte of a character.
-  const std::string_view special = syntax == Syntax::csh ? "'\\!\n" : syntax == Syntax::fish ? "'\\" : "'";
+  constexpr std::array k_special{"'", "'\\", "'\\!\n"}; // in the order of Syntax
+  const std::string_view special = k_special.at(static_cast<std::size_t>(syntax));
   if (std::ranges::none_of(special, [&](char c) { return text.find(c) != std::string_view::npos; })) {
     return std::string{'\''}.append(text) + '\'';
   }

@@ -3,12 +3,22 @@
 
 #include "activate/changes.hpp"
 #include "cli/command.hpp"
+#include "ops/check.hpp"
 #include "select/request.hpp"
 
 namespace cudaenv {
 
-/// SPEC, --cudnn and --libs.
-Overrides overrides_of(const Arguments& arguments);
+/// --cudnn and every --with.
+ByKind<Spec> components_of(const Arguments& arguments);
+
+/// Those, SPEC and --libs.
+Choices choices_of(const Arguments& arguments);
+
+/// --full and --bench.
+Depth depth_of(const Arguments& arguments);
+
+/// --no-verify and --force.
+CheckOptions check_options(const Arguments& arguments);
 
 /// The request in force, with the command line's on top. Says its warnings.
 Request chosen_request(const Invocation& call);
@@ -18,7 +28,6 @@ std::optional<Selection> chosen_selection(const Invocation& call);
 
 /// The same, for a command that needs a toolkit. Throws for `system`.
 Selection required_selection(const Invocation& call);
-Selection required_selection(const Invocation& call, const Request& request);
 
 /// What a program starts with under that selection.
 struct Launch {
@@ -28,6 +37,5 @@ struct Launch {
 
 /// Probes first if --verify was given.
 Launch chosen_launch(const Invocation& call);
-Parameter verify_option();
 
 } // namespace cudaenv

@@ -41,10 +41,13 @@ std::vector<Claim> claims_of(const SystemSnapshot& snapshot) {
                                   snapshot.nvcc->path.parent_path() == host.system("/bin");
     Paths others = programs_on_path(host, "nvcc");
     others.push_back(host.system("/usr/local/cuda/bin/nvcc"));
-    for (const Path& other : claims.empty() && is_distributions ? others : Paths{}) {
-      if (const Version cuda = examine_tool(host, other).cuda; cuda > snapshot.nvcc->cuda) {
-        claims.push_back({"the nvcc that it hides", other, cuda, "PATH", other.parent_path()});
-        break;
+    const auto newer = [&](const Path& other) {
+      return examine_tool(host, other).cuda > snapshot.nvcc->cuda;
+    };
+    if (claims.empty() && is_distributions) {
+      if (const auto hidden = std::ranges::find_if(others, newer); hidden != others.end()) {
+        claims.push_back({"the nvcc that it hides", *hidden, examine_tool(host, *hidden).cuda, "PATH",
+                          hidden->parent_path()});
       }
     }
     claims.push_back(claim_of(*snapshot.nvcc));
@@ -97,9 +100,9 @@ void check_frameworks(const SystemSnapshot& snapshot, Findings& findings) {
     if (!process.build || nvcc.empty() || process.build->takes_cuda(nvcc)) {
       continue;
     }
-    // PyTorch refuses to build an extension across majors, and only warns across minors.
+
     const bool refuses =
-        process.framework->release.framework == Framework::torch && nvcc.major() != process.cuda.major();
+        process.framework->release.traits().builds_within_major && nvcc.major() != process.cuda.major();
     findings.push_back(
         {"framework-toolkit-differs",
          refuses ? Severity::warning : Severity::note,
@@ -115,16 +118,16 @@ void check_wholeness(const SystemSnapshot& snapshot, const Toolkit& toolkit, Fin
   constexpr std::array k_math_headers{"cublas_v2.h", "cufft.h", "curand.h", "cusolverDn.h", "cusparse.h"};
   Strings missing;
   std::ranges::copy_if(k_math_headers, std::back_inserter(missing), lacks);
-  if (toolkit.version.major() == 10 && toolkit.version.minor() > 0 &&
-      is_file(snapshot.host.system("/usr/include/cublas_v2.h"))) {
+  if (has_outside_cublas(toolkit.version) && is_file(snapshot.host.system("/usr/include/cublas_v2.h"))) {
     std::erase(missing, "cublas_v2.h"); // packaged apart
   }
   const bool lacks_headers = lacks("cuda_runtime.h") && lacks("cuda.h");
-  // A compiler promises a build. Only a toolkit that was plainly installed without its math libraries does
-  // not.
+  // With an nvcc, people expect to build, unless the toolkit was plainly installed without its math
+  // libraries. Without one, they expect it only if they set CUDA_HOME or CUDA_PATH themselves.
   const bool misleads =
-      toolkit.compiler ? lacks_headers || toolkit.layout == "conda" || missing.size() < k_math_headers.size()
-                       : snapshot.toolkit_source.starts_with("CUDA_") && !snapshot.has_selection();
+      toolkit.compiler
+          ? lacks_headers || toolkit.layout == Layout::conda || missing.size() < k_math_headers.size()
+          : snapshot.toolkit_source <= ToolkitSource::cuda_path && !snapshot.has_selection();
   if (lacks_headers) {
     missing = {"headers"};
   }

@@ -75,7 +75,10 @@ Version glibc_version(const SystemSnapshot& snapshot) {
   Version newest;
   for (const Path& folder : default_library_folders(snapshot.host.sysroot)) {
     const auto libc = ElfFile::open(folder / "libc.so.6");
-    for (const std::string_view name : libc ? libc->defined_versions() : std::vector<std::string_view>{}) {
+    if (!libc) {
+      continue;
+    }
+    for (const std::string_view name : libc->defined_versions()) {
       newest = std::max(newest,
                         Version::parse(text_after(name, "GLIBC_").value_or("")).value_or(Version{}).series());
     }
@@ -120,7 +123,7 @@ void check_compiler(const SystemSnapshot& snapshot, Findings& findings) {
   const std::optional<Toolkit>& toolkit =
       snapshot.nvcc && snapshot.nvcc->toolkit ? snapshot.nvcc->toolkit : snapshot.toolkit;
   // Debian's nvcc is a script that brings a compiler of its own.
-  if (!toolkit || !toolkit->compiler || toolkit->layout == "debian" || !snapshot.may_build()) {
+  if (!toolkit || !toolkit->compiler || toolkit->layout == Layout::debian || !snapshot.may_build()) {
     return;
   }
   // Where a framework is judged, it runs all the same.

@@ -2,7 +2,6 @@
 #include "catalog/file_names.hpp"
 #include "doctor/checks.hpp"
 #include "doctor/libraries.hpp"
-#include "verify/plan.hpp"
 
 #include <fmt/format.h>
 
@@ -19,7 +18,7 @@ void check_toolkit_libraries(const SystemSnapshot& snapshot, const SimulatedProc
   for (const Library& library : process.loader.libraries()) {
     const auto owner =
         is_toolkit_library(library.name) ? toolkit_around(snapshot.host, library.real) : std::nullopt;
-    if (!owner || owner->version.series() == cuda || owner->layout == "pip") {
+    if (!owner || owner->version.series() == cuda || owner->layout == Layout::pip) {
       continue;
     }
     const auto has_it = [&](const Path& folder) { return is_file(folder / library.name); };
@@ -36,12 +35,13 @@ void check_toolkit_libraries(const SystemSnapshot& snapshot, const SimulatedProc
     }
   }
   if (!names.empty()) {
-    findings.push_back({.id = "library-from-other-toolkit",
-                        .severity = Severity::warning,
-                        .summary = fmt::format("{} points at CUDA {}, but another toolkit supplies {}",
-                                               snapshot.toolkit_source, cuda.text(), join(names, ", ")),
-                        .evidence = evidence,
-                        .fix = shadows ? use_command(snapshot, cuda) : "cudaenv install " + cuda.text()});
+    findings.push_back(
+        {.id = "library-from-other-toolkit",
+         .severity = Severity::warning,
+         .summary = fmt::format("{} points at CUDA {}, but another toolkit supplies {}",
+                                name_of(snapshot.toolkit_source), cuda.text(), join(names, ", ")),
+         .evidence = evidence,
+         .fix = shadows ? use_command(snapshot, cuda) : "cudaenv install " + cuda.text()});
   }
 }
 
@@ -52,8 +52,10 @@ void check_wheel_libraries(const SystemSnapshot& snapshot, const SimulatedProces
   Finding finding{.id = "wheel-shadowed", .severity = Severity::note};
   Strings names;
   for (const Library& library : process.loader.libraries()) {
-    for (const Path& other :
-         is_toolkit_library(library.name) ? shadowed_by(snapshot, process, library) : Paths{}) {
+    if (!is_toolkit_library(library.name)) {
+      continue;
+    }
+    for (const Path& other : shadowed_by(snapshot, process, library)) {
       const auto holds_it = [&](const Path& folder) {
         return real_path(folder) == real_path(other.parent_path());
       };

@@ -2,6 +2,7 @@
 #include "catalog/file_names.hpp"
 #include "doctor/checks.hpp"
 #include "doctor/libraries.hpp"
+#include "layout/components.hpp"
 
 #include <fmt/format.h>
 
@@ -63,7 +64,7 @@ void check_age(const SystemSnapshot& snapshot, const SimulatedProcess& process, 
   // PyTorch's builds differ from channel to channel, so only the wheel that came with it tells.
   const FrameworkRelease& release = process.framework->release;
   const Version least =
-      process.build && release.framework != Framework::torch ? process.build->cudnn : release.cudnn;
+      process.build && !release.traits().always_brings_libraries ? process.build->cudnn : release.cudnn;
   if (version.size() < 2 || version.major() != least.major() || version.minor() >= least.minor()) {
     return;
   }
@@ -82,13 +83,13 @@ void check_age(const SystemSnapshot& snapshot, const SimulatedProcess& process, 
 
 void check_build_target(const SystemSnapshot& snapshot, const SimulatedProcess& process, const Library& cudnn,
                         Findings& findings) {
-  const Cudnn* const winner = cudnn_of(snapshot, cudnn.real);
+  const Component* const winner = cudnn_of(snapshot, cudnn.real);
   if (winner == nullptr || winner->cuda.empty() || process.cuda.empty() ||
       is_built_for(winner->cuda, process.cuda)) {
     return;
   }
-  const auto& installed = snapshot.installed.cudnns;
-  const auto better = std::ranges::find_if(installed, [&](const Cudnn& other) {
+  const auto& installed = snapshot.cudnns;
+  const auto better = std::ranges::find_if(installed, [&](const Component& other) {
     return soname_of(other) == soname_of(*winner) && is_built_for(other.cuda, process.cuda);
   });
   const Version wanted =

@@ -1,9 +1,9 @@
 // Damage by hand: names that do not fit their files, broken links, and headers of another cuDNN.
 #include "catalog/file_names.hpp"
+#include "catalog/kinds.hpp"
 #include "doctor/checks.hpp"
 #include "doctor/libraries.hpp"
-#include "layout/cudnn_files.hpp"
-#include "verify/plan.hpp"
+#include "layout/components.hpp"
 
 #include <fmt/format.h>
 
@@ -67,7 +67,7 @@ bool is_misnamed(const Entry& entry) {
     return false;
   }
   // Only the main libraries keep the soname's major in it: libcufile.so.1.15.1 is libcufile.so.0.
-  const bool keeps_major = named.size() < 3 || is_cudnn_file(entry.name) ||
+  const bool keeps_major = named.size() < 3 || cudnn_kind()->owns_library(entry.name) ||
                            contains(k_main_libraries, library_stem(entry.name).substr(3));
   return (keeps_major && named.major() != stated.major()) || !toolkits_with_soname(entry.name).empty();
 }
@@ -144,17 +144,19 @@ void check_names(const SystemSnapshot& snapshot, const Path& folder, Findings& f
 /// The version that a compiler gets from cudnn.h: its own, else that of the version header which it includes.
 std::optional<Version> version_compiled_with(const Path& header) {
   const std::string text = read_head(header, k_mib);
-  const auto own = cudnn_header_version(text);
+  const auto own = header_version(text, cudnn_kind());
   const auto included = text_after(text, "include \"cudnn_version")
                             .value_or(text_after(text, "include <cudnn_version").value_or(""));
   const std::string name = "cudnn_version" + std::string{included.substr(0, included.find_first_of("\">"))};
-  return own || included.empty() ? own : cudnn_header_version(read_head(header.parent_path() / name, k_mib));
+  return own || included.empty()
+             ? own
+             : header_version(read_head(header.parent_path() / name, k_mib), cudnn_kind());
 }
 
-/// A selection takes one cuDNN's files out of a folder that holds several, and so needs no repair.
+/// Selecting one cuDNN cures a folder that mixes several, because the view then holds only that one's files.
 std::string select_one_command(const SystemSnapshot& snapshot, const Path& library,
                                const std::string& otherwise) {
-  const Cudnn* const cudnn = cudnn_of(snapshot, library);
+  const Component* const cudnn = cudnn_of(snapshot, library);
   const auto toolkit = toolkit_around(snapshot.host, library);
   return cudnn != nullptr && toolkit
              ? use_command(snapshot, toolkit->version.series(), cudnn->version.series())
@@ -185,9 +187,8 @@ void check_headers(const SystemSnapshot& snapshot, const Path& folder, Findings&
     return version->major() < 4 || named.empty() || version->starts_with(named.series());
   };
   const auto twin = std::ranges::find_if(libraries, agrees);
-  const std::string linked = is_file(folder / "libcudnn.so") ? "libcudnn.so"
-                             : twin != libraries.end()       ? *twin
-                                                             : libraries.back();
+  const std::string likeliest = twin != libraries.end() ? *twin : libraries.back();
+  const std::string linked = is_file(folder / "libcudnn.so") ? "libcudnn.so" : likeliest;
   const std::string says = fmt::format("{} says {}", header.string(), version->text());
   if (!agrees(linked)) {
     const std::string otherwise = twin != libraries.end()
@@ -202,7 +203,8 @@ void check_headers(const SystemSnapshot& snapshot, const Path& folder, Findings&
          select_one_command(snapshot, folder / linked, otherwise)});
   }
   const Path leftover = include / "cudnn_version.h";
-  if (const auto other = cudnn_header_version(read_head(leftover, k_mib)); other && *other != *version) {
+  if (const auto other = header_version(read_head(leftover, k_mib), cudnn_kind());
+      other && *other != *version) {
     findings.push_back({"cudnn-header-stale",
                         Severity::warning,
                         fmt::format("cuDNN {} was copied over {} in {}", version->text(), other->text(),
@@ -251,7 +253,7 @@ void check_damage(const SystemSnapshot& snapshot, Findings& findings) {
   std::ranges::for_each(folders_in_use(snapshot), examine);
   const std::size_t in_use = findings.size();
   if (snapshot.judges_environment()) {
-    for (const Cudnn& cudnn : snapshot.installed.cudnns) {
+    for (const Component& cudnn : snapshot.cudnns) {
       examine(cudnn.library.parent_path());
     }
     for (const Toolkit& toolkit : snapshot.installed.toolkits) {

@@ -57,10 +57,9 @@ void check_driver_age(const SystemSnapshot& snapshot, Findings& findings) {
     } else {
       finding.id = "driver-no-jit";
       // A framework ships machine code for the GPUs of its day, and has no use for the JIT on those.
-      finding.severity = needs_jit(snapshot, process) ? Severity::error
-                         : process.framework || process.kind == SimulatedProcess::Kind::wheels
-                             ? Severity::note
-                             : Severity::warning;
+      const bool ships_code = process.framework || process.kind == SimulatedProcess::Kind::wheels;
+      const Severity otherwise = ships_code ? Severity::note : Severity::warning;
+      finding.severity = needs_jit(snapshot, process) ? Severity::error : otherwise;
       finding.summary = fmt::format("driver {} runs {}, but cannot JIT-compile its PTX", driver.text(), user);
     }
     findings.push_back(std::move(finding));

@@ -177,11 +177,12 @@ void report_no_driver(const SystemSnapshot& snapshot, Findings& findings) {
   }
   const GpuFamily family = card->family.value_or(GpuFamily{});
   const int newest = driver_need(known_releases().back())->to_run.major();
-  const std::string branch =
-      !family.last_driver.empty()
-          ? fmt::format("driver branch {}, the last that supports it", family.last_driver.text())
-      : card->family ? fmt::format("driver branch {} or later", family.first_driver.text())
-                     : "a current driver, as far as is known";
+  std::string branch = "a current driver, as far as is known";
+  if (!family.last_driver.empty()) {
+    branch = fmt::format("driver branch {}, the last that supports it", family.last_driver.text());
+  } else if (card->family) {
+    branch = fmt::format("driver branch {} or later", family.first_driver.text());
+  }
   Strings evidence{fmt::format("PCI device {} is 10de:{}, and no NVIDIA kernel module is loaded",
                                card->address, card->device)};
   if (!card->module.empty()) {

@@ -56,10 +56,12 @@ void check_targets(const Pairing& pairing, Findings& findings) {
     std::erase_if(targets, [&](const Version& target) { return target < process.build->min_capability; });
   }
   const bool is_toolkit = process.kind == SimulatedProcess::Kind::environment;
-  const std::string user = is_toolkit ? "CUDA " + process.cuda.text()
-                           : process.framework
-                               ? process.title
-                               : fmt::format("the CUDA {} of {}", process.cuda.text(), process.title);
+  std::string user = fmt::format("the CUDA {} of {}", process.cuda.text(), process.title);
+  if (is_toolkit) {
+    user = "CUDA " + process.cuda.text();
+  } else if (process.framework) {
+    user = process.title;
+  }
   // Of a framework whose files do not list its targets, only the bounds are known.
   const Strings evidence{process.framework && !has_own && !targets.empty()
                              ? fmt::format("{} is for compute capability {} to {}", user,
@@ -94,10 +96,9 @@ void check_targets(const Pairing& pairing, Findings& findings) {
 
 void check_cudnn_targets(const Pairing& pairing, const Library& library, Findings& findings) {
   const Version version = release_of(pairing.snapshot, library.real).first(3);
-  const Cudnn* const entry = cudnn_of(pairing.snapshot, library.real);
-  const Version cuda = entry != nullptr && !entry->cuda.empty() ? entry->cuda
-                       : pairing.process.cuda.empty()           ? Version{12, 0}
-                                                                : pairing.process.cuda;
+  const Component* const entry = cudnn_of(pairing.snapshot, library.real);
+  const Version assumed = pairing.process.cuda.empty() ? Version{12, 0} : pairing.process.cuda;
+  const Version cuda = entry != nullptr && !entry->cuda.empty() ? entry->cuda : assumed;
   const auto least = version.size() >= 2 ? cudnn_min_capability(version, cuda) : std::nullopt;
   const Version first = first_cudnn_for(pairing.gpu.capability);
   if (least && pairing.gpu.capability < *least) {

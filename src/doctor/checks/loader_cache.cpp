@@ -1,5 +1,6 @@
 // The loader cache, ld.so.conf and the disk must agree.
 #include "catalog/file_names.hpp"
+#include "catalog/kinds.hpp"
 #include "doctor/checks.hpp"
 #include "doctor/libraries.hpp"
 
@@ -63,6 +64,9 @@ void check_freshness(const SystemSnapshot& snapshot, Findings& findings) {
 }
 
 void check_unlisted(const SystemSnapshot& snapshot, Findings& findings) {
+  if (!is_file(snapshot.host.system("/etc/ld.so.conf"))) {
+    return;
+  }
   std::set<Path> listed;
   Paths folders = default_library_folders(snapshot.host.sysroot);
   for (const ConfiguredFolder& configured : snapshot.configured) {
@@ -72,8 +76,7 @@ void check_unlisted(const SystemSnapshot& snapshot, Findings& findings) {
     listed.insert(real_path(folder).value_or(folder));
   }
   // A container's runtime caches the driver's folder like this on purpose, so only the toolkits' count.
-  for (const CachedLibrary& entry :
-       is_file(snapshot.host.system("/etc/ld.so.conf")) ? snapshot.cache : std::vector<CachedLibrary>{}) {
+  for (const CachedLibrary& entry : snapshot.cache) {
     const Path folder = entry.path.parent_path();
     if (is_cuda_library(entry.name) && is_file(entry.path) && depends_on_cache(snapshot, entry.name) &&
         listed.insert(*real_path(folder)).second) {
@@ -102,8 +105,8 @@ void check_duplicates(const SystemSnapshot& snapshot, Findings& findings) {
     const auto first = toolkit_around(snapshot.host, winner);
     const auto second = toolkit_around(snapshot.host, entry.path);
     // cuRAND and cuSOLVER keep their sonames across CUDA majors, and NVIDIA's packages cache every major.
-    const bool by_design =
-        !is_cudnn_file(entry.name) && first && second && first->version.major() != second->version.major();
+    const bool by_design = !cudnn_kind()->owns_library(entry.name) && first && second &&
+                           first->version.major() != second->version.major();
     Finding& finding =
         by_loser.try_emplace(entry.path.parent_path(), Finding{.id = "cache-duplicate"}).first->second;
     if (finding.summary.empty() || library_stem(entry.name) == "libcudnn") {

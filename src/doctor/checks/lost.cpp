@@ -1,9 +1,9 @@
 // The environment is lost: what the start-up files set does not arrive.
 #include "catalog/file_names.hpp"
+#include "catalog/kinds.hpp"
 #include "doctor/checks.hpp"
 #include "doctor/libraries.hpp"
 #include "layout/owner.hpp"
-#include "verify/plan.hpp"
 
 #include <fmt/format.h>
 
@@ -22,7 +22,11 @@ const StartupLine* overwriter_of(const SystemSnapshot& snapshot, const StartupLi
   for (const StartupLine* later = &line + 1; later != snapshot.startup.data() + snapshot.startup.size();
        ++later) {
     if (later->variable == line.variable && !later->conditional) {
-      overwriter = contains(later->entries, folder) ? nullptr : later->keeps_old ? overwriter : later;
+      if (contains(later->entries, folder)) {
+        overwriter = nullptr;
+      } else if (!later->keeps_old) {
+        overwriter = later;
+      }
     }
   }
   return overwriter;
@@ -48,9 +52,11 @@ bool check_startup_lines(const SystemSnapshot& snapshot, Findings& findings) {
   bool explained = false;
   for (const StartupLine& line : snapshot.startup) {
     const bool is_libraries = line.variable == "LD_LIBRARY_PATH";
-    for (const std::string& folder :
-         (is_libraries || line.variable == "PATH") && !line.conditional ? line.entries : Strings{}) {
-      if (!(looks_like_cuda(folder) || owning_root(folder)) || !is_folder(folder) ||
+    if (line.conditional || !(is_libraries || line.variable == "PATH")) {
+      continue;
+    }
+    for (const std::string& folder : line.entries) {
+      if (!(looks_like_cuda(folder) || owning_root(folder, managed_kinds({}))) || !is_folder(folder) ||
           has_entry(snapshot, line.variable, folder)) {
         continue;
       }

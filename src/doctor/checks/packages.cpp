@@ -8,8 +8,10 @@
 namespace cudaenv::doctor {
 namespace {
 
-constexpr std::array<std::string_view, 6> k_framework_folders{"nvidia/", "tensorflow/",  "torch/",
-                                                              "jaxlib/", "onnxruntime/", "cupy"};
+bool is_nvidias_or_a_frameworks(std::string_view file) {
+  const auto holds_it = [&](const FrameworkTraits& framework) { return file.starts_with(framework.folder); };
+  return file.starts_with("nvidia/") || std::ranges::any_of(all_frameworks(), holds_it);
+}
 
 std::string requirement_of(const Package& package) {
   return shell_word(package.name + "==" + package.version.text());
@@ -32,8 +34,7 @@ void check_overlaps(const SystemSnapshot& snapshot, Findings& findings) {
     for (const std::string_view line : split_views(record, '\n')) {
       const std::string_view file = line.substr(0, line.find(','));
       const std::string_view name = file.substr(file.rfind('/') + 1);
-      if (!library_stem(name).empty() &&
-          (is_cuda_library(name) || starts_with_any(file, k_framework_folders))) {
+      if (!library_stem(name).empty() && (is_cuda_library(name) || is_nvidias_or_a_frameworks(file))) {
         if (const Package* owner = owners.emplace(package.site() / file, &package).first->second;
             owner != &package) {
           overlaps[{owner, &package}].push_back(

@@ -1,4 +1,5 @@
 // What a running process really has, and has mapped.
+#include "catalog/kinds.hpp"
 #include "doctor/checks.hpp"
 #include "doctor/libraries.hpp"
 #include "layout/owner.hpp"
@@ -28,7 +29,7 @@ Strings lost_settings(const SystemSnapshot& snapshot) {
       }
     }
     for (const std::string& entry : entries) {
-      const bool is_cudas = looks_like_cuda(entry) || owning_root(entry) ||
+      const bool is_cudas = looks_like_cuda(entry) || owning_root(entry, managed_kinds({})) ||
                             !list_names(entry, "libcudart.").empty() ||
                             !list_names(entry, "libcudnn.").empty();
       if (is_folder(entry) && is_cudas && !contains(snapshot.host.environment.list(variable), entry)) {

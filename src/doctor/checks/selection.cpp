@@ -1,4 +1,5 @@
 // What a pin or a default asks for must be what the environment has.
+#include "catalog/getting.hpp"
 #include "doctor/checks.hpp"
 #include "select/request.hpp"
 #include "select/resolve.hpp"
@@ -18,14 +19,14 @@ void check_selection(const SystemSnapshot& snapshot, Findings& findings) {
     if (request.cuda.kind == Spec::Kind::system) {
       return;
     }
-    fix = "cudaenv install " + request.cuda.shown() +
-          (request.cudnn ? " --cudnn " + request.cudnn->shown() : "");
+    fix = install_command_for(request);
     const Selection selection = resolve_among(snapshot.host, snapshot.installed, request);
     if (!snapshot.toolkit || snapshot.toolkit->version.series() != selection.toolkit.version.series()) {
       findings.push_back(
           {"selection-inactive",
            Severity::warning,
-           fmt::format("{} asks for {}, but this environment has {}", request.origin, describe(selection),
+           fmt::format("{} asks for {}, but this environment has {}", describe(request.origin),
+                       describe(selection),
                        snapshot.toolkit ? "CUDA " + snapshot.toolkit->version.text() : "no toolkit"),
            {"a shell follows pins and defaults only with the hook; a script uses 'cudaenv exec'"},
            "eval \"$(cudaenv env)\""});

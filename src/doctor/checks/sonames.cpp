@@ -1,9 +1,9 @@
 // A soname does not resolve.
 #include "catalog/file_names.hpp"
+#include "catalog/kinds.hpp"
 #include "catalog/toolkits.hpp"
 #include "doctor/checks.hpp"
 #include "doctor/libraries.hpp"
-#include "verify/plan.hpp"
 
 #include <fmt/format.h>
 
@@ -37,8 +37,8 @@ std::optional<Copy> find_copy(const SystemSnapshot& snapshot, const SimulatedPro
   for (const Toolkit& toolkit : toolkits) {
     add(library_folders(toolkit), fmt::format("the toolkit {}", toolkit.name));
   }
-  for (const Cudnn& cudnn : snapshot.installed.cudnns) {
-    add({cudnn.library.parent_path()}, fmt::format("cuDNN {}", cudnn.version.text()));
+  for (const Component& component : snapshot.installed.components) {
+    add({component.library.parent_path()}, describe(component));
   }
   add(snapshot.toolkit ? library_folders(*snapshot.toolkit) : Paths{}, "the toolkit in use");
   add(snapshot.python ? wheel_folders(*snapshot.python) : Paths{}, "a wheel");
@@ -70,7 +70,11 @@ std::vector<Version> toolkits_serving(const SimulatedProcess& process, const Fai
     const std::vector<Version> having = toolkits_with_soname(name);
     std::vector<Version> both;
     std::ranges::set_intersection(serving, having, std::back_inserter(both));
-    serving = serving.empty() ? having : both.empty() ? serving : both;
+    if (serving.empty()) {
+      serving = having;
+    } else if (!both.empty()) {
+      serving = both;
+    }
   };
   for (const Lookup* failure : failures) {
     narrow(failure->name);
@@ -123,7 +127,7 @@ std::string cure_for(const SystemSnapshot& snapshot, const SimulatedProcess& pro
     const auto other = find_copy(snapshot, process, *failure);
     return other ? std::ranges::any_of(snapshot.installed.toolkits, has_it) ||
                        cudnn_of(snapshot, other->file) != nullptr
-                 : is_toolkit_library(failure->name) || is_cudnn_file(failure->name);
+                 : is_toolkit_library(failure->name) || cudnn_kind()->owns_library(failure->name);
   };
   if (process.build && process.build->libraries == FrameworkBuild::Libraries::own && !copy) {
     return pip_command(snapshot, "check  # then install what it says is missing");
@@ -138,7 +142,7 @@ std::string cure_for(const SystemSnapshot& snapshot, const SimulatedProcess& pro
     const Version cudnn = choose_cudnn(snapshot, process, cuda);
     const std::string use = use_command(snapshot, cuda, cudnn);
     const bool only_partial =
-        std::ranges::all_of(snapshot.installed.toolkits, lacks_a_part) && use.starts_with("cudaenv use");
+        std::ranges::all_of(snapshot.installed.toolkits, lacks_a_part) && is_installed(snapshot, cuda, cudnn);
     return only_partial ? fmt::format("cudaenv install {} && {}", cuda.text(), use) : use;
   }
   if (copy) {
@@ -177,36 +181,38 @@ Finding report(const SystemSnapshot& snapshot, const SimulatedProcess& process, 
         whereabouts(*failure, copy));
     previous = failure;
     const std::string stem{library_stem(failure->name)};
-    for (const std::string& other :
-         copy || stem.empty() ? Strings{} : process.loader.visible_names(stem + ".so.", failure->user)) {
+    if (copy || stem.empty()) {
+      continue;
+    }
+    for (const std::string& other : process.loader.visible_names(stem + ".so.", failure->user)) {
       if (version_in_name(other).size() <= 2 && other != failure->name) {
         evidence.back() += "; the loader sees " + other;
       }
     }
   }
-  const bool required = need == Need::required;
+  Severity severity = Severity::error;
+  std::string consequence;
+  if (need != Need::required) {
+    severity = installed ? Severity::warning : Severity::note;
+    consequence = library_stem(names.front()) == "libcupti" ? ", which its profiler needs"
+                                                            : ", which a part of it may need";
+  }
   return {.id = installed ? "library-unreachable" : "library-missing",
-          .severity = required    ? Severity::error
-                      : installed ? Severity::warning
-                                  : Severity::note,
-          .summary =
-              fmt::format("{} cannot load {}{}", process.title, join(names, ", "),
-                          required                                    ? ""
-                          : library_stem(names.front()) == "libcupti" ? ", which its profiler needs"
-                                                                      : ", which a part of it may need"),
+          .severity = severity,
+          .summary = fmt::format("{} cannot load {}{}", process.title, join(names, ", "), consequence),
           .evidence = evidence,
           .fix = cure_for(snapshot, process, failures)};
 }
 
-Finding report_obstacle(const SystemSnapshot& snapshot, const SimulatedProcess& process,
-                        const Lookup& lookup) {
-  Strings evidence = explain_place(snapshot, *lookup.obstacle);
+Finding report_damaged_file(const SystemSnapshot& snapshot, const SimulatedProcess& process,
+                            const Lookup& lookup) {
+  Strings evidence = explain_place(snapshot, *lookup.damaged_file);
   evidence.emplace_back("it is empty, cut short or no library at all, and the loader does not look further");
   const std::vector<Place> places = process.loader.places(lookup.name, lookup.user);
   if (places.size() > 1) {
     evidence.push_back("it shadows " + places[1].path.string());
   }
-  const std::string file = lookup.obstacle->path;
+  const std::string file = lookup.damaged_file->path;
   return {.id = "library-damaged",
           .severity = Severity::error,
           .summary = file + " is not a whole library",
@@ -222,8 +228,8 @@ void check_sonames(const SystemSnapshot& snapshot, Findings& findings) {
     Strings seen;
     for (std::size_t i = 0; i < process.needs.size(); ++i) {
       const Lookup& lookup = process.loader.lookups()[i];
-      if (lookup.obstacle) {
-        findings.push_back(report_obstacle(snapshot, process, lookup));
+      if (lookup.damaged_file) {
+        findings.push_back(report_damaged_file(snapshot, process, lookup));
       } else if (lookup.found == nullptr && process.needs[i] != Need::none &&
                  !is_driver_library(lookup.name) && !contains(seen, lookup.name)) {
         failures[process.needs[i]].push_back(&lookup);

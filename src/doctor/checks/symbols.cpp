@@ -2,7 +2,6 @@
 #include "catalog/file_names.hpp"
 #include "doctor/checks.hpp"
 #include "doctor/libraries.hpp"
-#include "verify/plan.hpp"
 
 #include <fmt/format.h>
 
@@ -45,8 +44,10 @@ std::vector<Import> undefined_imports(const SimulatedProcess& process) {
   std::unordered_multimap<std::string_view, Import> wanted;
   for (const Library& library : process.loader.libraries()) {
     std::vector<const Library*> visited;
-    for (const ElfSymbol& symbol :
-         is_complete(process, library, visited) ? library.elf.imports() : std::vector<ElfSymbol>{}) {
+    if (!is_complete(process, library, visited)) {
+      continue;
+    }
+    for (const ElfSymbol& symbol : library.elf.imports()) {
       wanted.emplace(symbol.name, Import{&library, symbol});
     }
   }

@@ -22,12 +22,16 @@ std::string_view misspelling(std::string_view variable, const std::string& entry
   if (is_present(entry)) {
     return "";
   }
-  return trim(entry) != entry       ? "a stray space"
-         : contains_text(text, "$") ? "a '$' that was never expanded"
-         : entry.starts_with('~') && variable != "PATH"
-             ? "a '~' that was never expanded" // bash expands it in PATH
-         : entry.find_first_of("\"'") != std::string::npos ? "a stray quote"
-                                                           : "";
+  if (trim(entry) != entry) {
+    return "a stray space";
+  }
+  if (contains_text(text, "$")) {
+    return "a '$' that was never expanded";
+  }
+  if (entry.starts_with('~') && variable != "PATH") { // bash expands it in PATH
+    return "a '~' that was never expanded";
+  }
+  return entry.find_first_of("\"'") != std::string::npos ? "a stray quote" : "";
 }
 
 /// What was probably meant; empty if that is no place.

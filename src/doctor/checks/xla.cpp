@@ -16,17 +16,14 @@ std::string flagged_root(const SystemSnapshot& snapshot) {
                             : rest.substr(0, rest.find(' '))};
 }
 
-Paths wheel_roots(const SystemSnapshot& snapshot) {
-  return snapshot.python->glob("nvidia/cu[d0-9]*"); // cuda_nvcc, and cu13 from CUDA 13 on
-}
-
 /// Where XLA looks. CUDA_HOME is not among them.
 Paths searched_roots(const SystemSnapshot& snapshot, const SimulatedProcess& process) {
   Paths roots{flagged_root(snapshot), snapshot.host.system("/usr/local/cuda-" + process.cuda.text()),
               snapshot.host.system("/usr/local/cuda")};
-  if (process.framework->release.framework == Framework::jax) {
-    roots.emplace_back(snapshot.variable("CUDA_ROOT"));
-    std::ranges::move(snapshot.python->glob("jaxlib/cuda"), std::back_inserter(roots));
+  const FrameworkTraits& traits = process.framework->release.traits();
+  roots.emplace_back(snapshot.variable(traits.xla_root_variable));
+  if (!traits.own_xla_root.empty()) {
+    append_all(roots, snapshot.python->glob(traits.own_xla_root));
   }
   std::erase(roots, Path{});
   return roots;
@@ -40,11 +37,11 @@ void check_libdevice(const SystemSnapshot& snapshot, const SimulatedProcess& pro
   const FrameworkRelease& release = process.framework->release;
   const Paths roots = searched_roots(snapshot, process);
   if (std::ranges::any_of(roots, has_libdevice) ||
-      (reads_wheels(release) && std::ranges::any_of(wheel_roots(snapshot), has_libdevice))) {
+      (reads_wheels(release) &&
+       std::ranges::any_of(wheel_compiler_folders(*snapshot.python), has_libdevice))) {
     return;
   }
-  // Before 2.11, whose optimisers compile with it, TensorFlow uses XLA only when asked to.
-  const bool is_used = release.framework == Framework::jax || release.version >= Version{2, 11} ||
+  const bool is_used = release.is_at_least(release.traits().needs_xla_since) ||
                        !snapshot.variable("XLA_FLAGS").empty() || !snapshot.variable("TF_XLA_FLAGS").empty();
   const bool toolkit_lacks_it = snapshot.toolkit && snapshot.toolkit->parts.libdevice.empty();
   Finding finding{
@@ -71,7 +68,10 @@ void check_ptxas(const SystemSnapshot& snapshot, const SimulatedProcess& process
     return;
   }
   const Tool first = examine_tool(snapshot.host, on_path.front());
-  const Paths in_wheels = snapshot.python->glob("nvidia/cu[d0-9]*/bin/ptxas");
+  Paths in_wheels;
+  for (const Path& root : wheel_compiler_folders(*snapshot.python)) {
+    append_all(in_wheels, glob_paths(root, "bin/ptxas"));
+  }
   const Package* const wheel = snapshot.python->find("nvidia-cuda-nvcc");
   Version wanted = process.build->cuda.first(process.build->tested ? 1 : 2);
   if (!in_wheels.empty()) {
@@ -98,9 +98,7 @@ void check_ptxas(const SystemSnapshot& snapshot, const SimulatedProcess& process
 void check_xla(const SystemSnapshot& snapshot, Findings& findings) {
   for (const SimulatedProcess& process : snapshot.processes) {
     const FrameworkRelease* const release = process.build ? &process.framework->release : nullptr;
-    if (release != nullptr &&
-        (release->framework == Framework::jax ||
-         (release->framework == Framework::tensorflow && release->version >= Version{1, 12}))) {
+    if (release != nullptr && release->is_at_least(release->traits().has_xla_since)) {
       check_libdevice(snapshot, process, findings);
       check_ptxas(snapshot, process, findings);
     }

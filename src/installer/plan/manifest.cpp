@@ -1,7 +1,8 @@
 #include "installer/plan/manifest.hpp"
 
+#include "catalog/kinds.hpp"
 #include "installer/plan/names.hpp"
-#include "model/cudnn.hpp"
+#include "model/component.hpp"
 #include "util/error.hpp"
 
 #include <fmt/format.h>
@@ -34,6 +35,24 @@ std::optional<Profile> profile_of(std::string_view component) {
   return std::nullopt;
 }
 
+bool may_be_installed(const std::string& name) {
+  const auto is_its_name = [&](const ComponentKind* kind) { return kind->packaging.manifest_name == name; };
+  return profile_of(name) || (!name.empty() && std::ranges::any_of(all_kinds(), is_its_name));
+}
+
+bool is_for(const ListedArchive& archive, const ComponentKind* kind, const Version& cuda) {
+  if (!archive.cuda.empty()) {
+    return is_built_for(archive.cuda, cuda);
+  }
+  // NVIDIA began to label these when CUDA 13 came. Until then one archive held all of a release's builds, or
+  // its only one. Its content is checked once it is here.
+  const Version& first_for_12 = kind->packaging.first_for_cuda_12;
+  if (!kind->files.cuda_subfolders.empty() && first_for_12.empty()) {
+    return cuda.major() < 13;
+  }
+  return !first_for_12.empty() && cuda.major() == (archive.version >= first_for_12 ? 12 : 11);
+}
+
 bool is_plain_path(std::string_view path) {
   const auto plain = [](unsigned char c) {
     return std::isalnum(c) != 0 || contains(std::string_view{"._+-/"}, c);
@@ -49,13 +68,13 @@ ListedArchive with_leaf(ListedArchive archive, const Json& leaf, std::string_vie
   const std::int64_t size = parse_number(leaf["size"].text()).value_or(leaf["size"].integer());
   const bool is_checksum = archive.sha256.size() == 64 &&
                            archive.sha256.find_first_not_of("0123456789abcdef") == std::string::npos;
-  const std::string_view damaged = !is_plain_path(archive.path)            ? "relative_path"
-                                   : !is_checksum                          ? "sha256"
-                                   : size <= 0 || size > k_largest_archive ? "size"
-                                                                           : "";
-  if (!damaged.empty()) {
-    throw Error{fmt::format("{} gives no valid {} for {}", origin, damaged, archive.component),
-                Hint{"if this is a mirror, copy the manifest to it again"}};
+  for (const auto& [field, is_valid] : {std::pair{"relative_path", is_plain_path(archive.path)},
+                                        {"sha256", is_checksum},
+                                        {"size", size > 0 && size <= k_largest_archive}}) {
+    if (!is_valid) {
+      throw Error{fmt::format("{} gives no valid {} for {}", origin, field, archive.component),
+                  Hint{"if this is a mirror, copy the manifest to it again"}};
+    }
   }
   archive.size = static_cast<std::uint64_t>(size);
   if (archive.cuda.empty()) {
@@ -115,7 +134,7 @@ Manifest parse_manifest(std::string_view text, std::string_view origin) {
   }
   Manifest manifest;
   for (const auto& [name, component] : json->members()) {
-    if (name == "cudnn" || profile_of(name)) {
+    if (may_be_installed(name)) {
       add_component(manifest, name, component, origin);
     }
   }
@@ -127,7 +146,7 @@ Manifest toolkit_archives(const Manifest& manifest, const Strings& platforms, Pr
     Manifest chosen;
     for (const ListedArchive& archive : manifest) {
       if ((archive.platform == platform || archive.platform == "linux-all") &&
-          !has_component(chosen, archive.component) && archive.component != "cudnn" &&
+          !has_component(chosen, archive.component) && profile_of(archive.component) &&
           profile_of(archive.component) <= profile) {
         chosen.push_back(archive);
       }
@@ -139,11 +158,12 @@ Manifest toolkit_archives(const Manifest& manifest, const Strings& platforms, Pr
   return {};
 }
 
-std::optional<ListedArchive> cudnn_archive(const Manifest& manifest, const Strings& platforms,
-                                           const Version& cuda) {
+std::optional<ListedArchive> component_archive(const Manifest& manifest, const ComponentKind* kind,
+                                               const Strings& platforms, const Version& cuda) {
   for (const std::string& platform : platforms) {
     for (const ListedArchive& archive : manifest) {
-      if (archive.component == "cudnn" && archive.platform == platform && is_built_for(archive.cuda, cuda)) {
+      if (archive.component == kind->packaging.manifest_name && archive.platform == platform &&
+          is_for(archive, kind, cuda)) {
         return archive;
       }
     }

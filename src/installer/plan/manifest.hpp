@@ -1,7 +1,7 @@
 // NVIDIA's redistributables: the index, the manifests, and which of their archives make an install.
 #pragma once
 
-#include "protocol/install_order.hpp"
+#include "protocol/install_plan.hpp"
 
 namespace cudaenv {
 
@@ -29,8 +29,8 @@ Manifest parse_manifest(std::string_view text, std::string_view origin);
 /// A toolkit's archives, for the first of `platforms` that has nvcc and the runtime. Empty if none has.
 Manifest toolkit_archives(const Manifest& manifest, const Strings& platforms, Profile profile);
 
-/// The cuDNN that was built for that toolkit.
-std::optional<ListedArchive> cudnn_archive(const Manifest& manifest, const Strings& platforms,
-                                           const Version& cuda);
+/// The archive of a kind that was built for that toolkit.
+std::optional<ListedArchive> component_archive(const Manifest& manifest, const ComponentKind* kind,
+                                               const Strings& platforms, const Version& cuda);
 
 } // namespace cudaenv

@@ -6,28 +6,35 @@
 
 namespace cudaenv {
 
-Version build_serving(const Version& cuda) {
-  // The variant "cuda10" is for 10.2 alone.
-  return cuda.major() >= 11 ? cuda.first(1) : cuda.text() == "10" ? Version{10, 2} : cuda.series();
+namespace {
+
+/// The path below an include folder, from its first part that is the component's own.
+Path header_place(const Strings& parts, const ComponentKind* kind) {
+  const auto include = std::ranges::find(parts, "include");
+  const auto own = std::find_if(include == parts.end() ? parts.end() - 1 : include, parts.end(),
+                                [&](const std::string& part) { return kind->owns_header(part); });
+  return own == parts.end() ? Path{} : Path{"include"} / join({own, parts.end()}, "/");
 }
 
+} // namespace
+
 Version cuda_in_name(std::string_view name) {
-  for (const std::string_view marker : {"cuda-", "cuda", "cudnn_cu", "cudnn-cu", "cudnn-"}) {
+  for (const std::string_view marker : {"cuda-", "cuda", "_cu", "-cu", "cudnn-"}) {
     for (std::size_t at = name.find(marker); at != std::string_view::npos; at = name.find(marker, at + 1)) {
       const std::string_view rest = name.substr(at + marker.size());
       const auto number = Version::parse_prefix(rest);
       // In cudnn-10.2-linux-x64-v7.6.5.32.tgz the first number is CUDA's.
       if (number && (marker != "cudnn-" ||
                      (number->size() == 2 && rest.substr(number->text().size()).starts_with("-linux-")))) {
-        return build_serving(*number);
+        return number->text() == "10" ? Version{10, 2} : build_serving(*number); // "cuda10" is for 10.2 alone
       }
     }
   }
   return {};
 }
 
-std::string cudnn_folder_name(const Version& cudnn, const Version& cuda) {
-  return "cudnn-" + cudnn.first(3).text() + (cuda.empty() ? "" : "-cuda" + cuda.text());
+std::string component_folder_name(const ComponentKind* kind, const Version& version, const Version& cuda) {
+  return kind->key + '-' + version.first(3).text() + (cuda.empty() ? "" : "-cuda" + cuda.text());
 }
 
 bool looks_like_runfile(std::string_view head) {
@@ -74,16 +81,36 @@ Path place_in_toolkit(const Path& member, std::string_view component) {
   return join(parts, "/");
 }
 
-Path place_in_cudnn(const Path& member) {
+Path place_in_component(const Path& member, const ComponentKind* kind) {
+  const Strings parts = split(member.string(), '/');
   const std::string name = member.filename();
-  if (is_cudnn_file(name) && name.ends_with(".h")) {
-    return Path{"include"} / name;
+  const std::string parent = member.parent_path().filename();
+  // These folders have files of the same names that are not the real ones.
+  const Strings k_extras{"stubs", "samples", "src", "examples", "python", "skills"};
+  if (parts.empty() || std::ranges::find_first_of(parts, k_extras) != parts.end()) {
+    return {};
   }
-  if (is_cudnn_file(name) && (!library_stem(name).empty() || name.ends_with(".a"))) {
-    return Path{"lib"} / name;
+  if (matches_any(name, {"*.h", "*.hpp", "*.cuh"})) {
+    return header_place(parts, kind);
+  }
+  if (member.native().ends_with("lib/cmake/" + kind->key + '/' + name)) {
+    return Path{"lib/cmake"} / kind->key / name;
+  }
+  if (kind->owns_library(name) &&
+      (!library_stem(name).empty() || matches_any(name, {"*.a", "*.bc", "*.ltoir*"}))) {
+    const bool is_for_one_cuda = !kind->files.cuda_subfolders.empty() && Version::parse(parent);
+    return is_for_one_cuda ? Path{"lib"} / parent / name : Path{"lib"} / name;
   }
   const bool licence = lowercase(name).starts_with("license") || name.starts_with("NVIDIA_SLA");
   return licence || name == "copyright" ? Path{"licenses"} / name : Path{};
+}
+
+bool is_system_package_of(const std::string& name, const ComponentKind* kind) {
+  const auto starts_like = [&](const std::string& pattern) {
+    return lowercase(name).starts_with(lowercase(pattern.substr(0, pattern.find_first_of("*._"))));
+  };
+  return matches_any(name, {"*.deb", "*.rpm"}) && !matches_any(name, {"*samples*", "*jit*", "*-win-*"}) &&
+         std::ranges::any_of(kind->files.libraries, starts_like);
 }
 
 std::string relocatable_pkgconfig(std::string_view text, const Path& up, bool has_targets) {

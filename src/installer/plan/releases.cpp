@@ -3,7 +3,7 @@
 #include "catalog/cudnns.hpp"
 #include "catalog/table.hpp"
 #include "catalog/toolkits.hpp"
-#include "model/cudnn.hpp"
+#include "model/component.hpp"
 
 namespace cudaenv {
 namespace {
@@ -90,6 +90,17 @@ Releases cudnn_releases(const Version& wanted, const Version& cuda, const Index&
   }
   // The table has 5.1 and 6.0 under two numbers, and their headers state three.
   return newest_first(std::move(releases), meant.major() < 7 ? meant.series() : meant);
+}
+
+Releases listed_releases(const Version& wanted, const Index& index) {
+  if (wanted.size() >= 3) {
+    return {{wanted.first(3)}};
+  }
+  Releases releases;
+  for (const Version& release : index.value_or(std::vector<Version>{})) {
+    releases.push_back({release});
+  }
+  return newest_first(std::move(releases), wanted);
 }
 
 bool drops_a_gpu(const Version& cudnn, const Version& cuda, const std::vector<Version>& capabilities) {

@@ -28,6 +28,10 @@ Releases toolkit_releases(const Version& wanted, const Index& index, const Strin
 Releases cudnn_releases(const Version& wanted, const Version& cuda, const Index& index,
                         const Strings& platforms);
 
+/// The releases of any other component that `wanted` means. Only their manifests tell which CUDA they are
+/// for.
+Releases listed_releases(const Version& wanted, const Index& index);
+
 /// Whether that cuDNN no longer runs on one of the GPUs that the toolkit itself runs on.
 bool drops_a_gpu(const Version& cudnn, const Version& cuda, const std::vector<Version>& capabilities);
 

@@ -1,0 +1,83 @@
+#include "catalog/frameworks.hpp"
+
+namespace cudaenv {
+namespace {
+
+std::vector<FrameworkTraits> make_traits() {
+  const Version always;
+  std::vector<FrameworkTraits> rows;
+  rows.push_back({
+      .framework = Framework::tensorflow,
+      .package = "tensorflow",
+      .alias = "tensorflow-gpu",
+      .title = "TensorFlow",
+      .folder = "tensorflow/",
+      .opens = {{"cudart"},
+                {"cublas"},
+                {"cufft"},
+                {"curand"},
+                {"cusolver", {1, 2}},
+                {"cusparse", {1, 14}},
+                {"cublasLt", {2, 4}}},
+      .profiles_with_cupti = true,
+      .has_xla_since = Version{1, 12},
+      .needs_xla_since = Version{2, 11}, // its optimisers compile with it
+  });
+  rows.push_back({
+      .framework = Framework::torch,
+      .package = "torch",
+      .alias = "pytorch",
+      .title = "PyTorch",
+      .folder = "torch/",
+      .links_libraries = true,
+      .always_brings_libraries = true,
+      .builds_within_major = true,
+  });
+  rows.push_back({
+      .framework = Framework::jax,
+      .package = "jax",
+      .alias = "jaxlib",
+      .title = "JAX",
+      .folder = "jaxlib/",
+      .opens = {{"cudart"}, {"cublas"}, {"cufft"}, {"cusolver"}, {"cusparse"}},
+      .profiles_with_cupti = true,
+      .prefers_wheels_since = Version{0, 4, 19},
+      .has_xla_since = always,
+      .needs_xla_since = always,
+      .own_xla_root = "jaxlib/cuda",
+      .xla_root_variable = "CUDA_ROOT",
+  });
+  rows.push_back({
+      .framework = Framework::onnxruntime,
+      .package = "onnxruntime",
+      .alias = "onnxruntime-gpu",
+      .title = "ONNX Runtime",
+      .folder = "onnxruntime/",
+      .opens = {{"cudart"}, {"cublas"}, {"curand"}},
+      .links_libraries = true,
+  });
+  rows.push_back({
+      .framework = Framework::cupy,
+      .package = "cupy",
+      .alias = "cupy",
+      .title = "CuPy",
+      .folder = "cupy",
+      .opens = {{"cudart"}, {"cublas"}, {"curand"}},
+      .links_libraries = true,
+      .prefers_wheels_since = always, // in every release that reads them
+  });
+  return rows;
+}
+
+} // namespace
+
+const std::vector<FrameworkTraits>& all_frameworks() {
+  static const std::vector<FrameworkTraits> k_rows = make_traits();
+  return k_rows;
+}
+
+const FrameworkTraits& traits_of(Framework framework) {
+  return *std::ranges::find(all_frameworks(), framework, &FrameworkTraits::framework);
+}
+
+} // namespace cudaenv

@@ -1,0 +1,46 @@
+#include "catalog/getting.hpp"
+
+#include "catalog/kinds.hpp"
+#include "model/component.hpp"
+
+#include <fmt/format.h>
+
+namespace cudaenv {
+
+std::string option_for(const ComponentKind* kind, const std::string& spec) {
+  return kind == cudnn_kind() ? "--cudnn " + spec : fmt::format("--with {}={}", kind->key, spec);
+}
+
+std::optional<std::string> install_command_for(const ComponentKind* kind, const Spec& spec,
+                                               const Version& cuda) {
+  if (!has_manifests(kind) && !is_on_conda_forge(kind)) {
+    return std::nullopt;
+  }
+  return fmt::format("cudaenv install {} {}{}", cuda.series().text(), option_for(kind, spec.shown()),
+                     has_manifests(kind) ? "" : " --from conda");
+}
+
+std::string install_command_for(const Request& request) {
+  std::string command = "cudaenv install " + request.cuda.shown();
+  bool needs_conda = false;
+  for (const auto& [kind, spec] : request.components) {
+    command += ' ' + option_for(kind, spec.shown());
+    needs_conda =
+        needs_conda || (spec.kind != Spec::Kind::none && !has_manifests(kind) && is_on_conda_forge(kind));
+  }
+  return needs_conda ? command + " --from conda" : command;
+}
+
+std::string how_to_get_file(const ComponentKind* kind, const Version& cuda) {
+  const std::string wheel = replace_all(kind->packaging.wheels.front(), "*", std::to_string(cuda.major()));
+  return fmt::format(
+      "download its archive for CUDA {} from {}, or the wheel {}, and run 'cudaenv install FILE'",
+      build_serving(cuda).text(), kind->packaging.download_page, replace_all(wheel, "_", "-"));
+}
+
+std::string how_to_get(const ComponentKind* kind, const Spec& spec, const Version& cuda) {
+  const auto command = install_command_for(kind, spec, cuda);
+  return command ? fmt::format("run '{}'", *command) : how_to_get_file(kind, cuda);
+}
+
+} // namespace cudaenv

@@ -1,0 +1,32 @@
+// The commands and pages that get a component, for hints.
+#pragma once
+
+#include "model/request.hpp"
+
+namespace cudaenv {
+
+/// "--cudnn 9" or "--with nccl=2.21".
+std::string option_for(const ComponentKind* kind, const std::string& spec);
+
+/// Whether NVIDIA's redistributables, the source of a plain `install`, carry the kind.
+inline bool has_manifests(const ComponentKind* kind) {
+  return !kind->packaging.manifest_name.empty();
+}
+inline bool is_on_conda_forge(const ComponentKind* kind) {
+  return !kind->packaging.conda_package.empty();
+}
+
+/// The `cudaenv install` that fetches it for that toolkit. Nothing if no source carries the kind.
+std::optional<std::string> install_command_for(const ComponentKind* kind, const Spec& spec,
+                                               const Version& cuda);
+
+/// The `cudaenv install` for all that a request names.
+std::string install_command_for(const Request& request);
+
+/// Says which file to download, and to give it to `cudaenv install`.
+std::string how_to_get_file(const ComponentKind* kind, const Version& cuda);
+
+/// A hint with that command, or else with the file.
+std::string how_to_get(const ComponentKind* kind, const Spec& spec, const Version& cuda);
+
+} // namespace cudaenv

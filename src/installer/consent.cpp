@@ -1,0 +1,85 @@
+#include "installer/consent.hpp"
+
+#include "registry/installed.hpp"
+#include "util/terminal.hpp"
+
+#include <fmt/format.h>
+
+namespace cudaenv {
+namespace {
+
+constexpr const char* k_toolkit_licence = "https://docs.nvidia.com/cuda/eula/";
+
+/// In bytes.
+struct Sizes {
+  std::uint64_t download = 0;
+  std::uint64_t likely = 0; ///< the space that installing usually takes meanwhile
+  std::uint64_t least = 0;  ///< the downloads that are still to come, and as much again when unpacked
+};
+
+Sizes sizes_of(const PlannedItem& item, const Path& root) {
+  Sizes sizes;
+  for (const Artifact& artifact : item.artifacts) {
+    if (artifact.cached) {
+      continue;
+    }
+    const bool is_local = !artifact.local_file.empty();
+    sizes.download += is_local ? 0 : artifact.size;
+    sizes.likely += (is_local ? 3 : 4) * artifact.size;
+    sizes.least += artifact.size;
+    if (!artifact.url.empty()) {
+      std::error_code absent;
+      const std::uint64_t present = std::filesystem::file_size(download_file(artifact, root), absent);
+      sizes.least += artifact.size - (absent ? 0 : std::min(present, artifact.size));
+    }
+  }
+  return sizes;
+}
+
+} // namespace
+
+Path folder_of(const PlannedItem& item, const Path& root) {
+  return installs_folder(root, item.kind) / item.folder_name;
+}
+
+Path download_file(const Artifact& artifact, const Path& root) {
+  return root / "cache/downloads" / fmt::format("{}-{}", artifact.package, artifact.sha256);
+}
+
+void get_consent(const InstallPlan& plan, const Path& root, bool agreed) {
+  if (plan.empty()) {
+    return;
+  }
+  Sizes total;
+  std::vector<Row> rows;
+  for (const PlannedItem& item : plan) {
+    const Sizes sizes = sizes_of(item, root);
+    total.likely += sizes.likely;
+    total.least += sizes.least;
+    rows.push_back({{"install", Style::dim}, {item.title, Style::bold}});
+    if (sizes.download > 0) {
+      rows.push_back({{"  download", Style::dim}, {human_size(sizes.download)}});
+    } else if (std::ranges::any_of(item.artifacts,
+                                   [](const Artifact& artifact) { return !artifact.url.empty(); })) {
+      rows.push_back({{"  download", Style::dim}, {"of unknown size"}});
+    }
+    rows.push_back({{"  into", Style::dim}, {folder_of(item, root).string()}});
+    rows.push_back({{"  licence", Style::dim},
+                    {item.kind != nullptr ? item.kind->packaging.licence : k_toolkit_licence}});
+  }
+  const std::uint64_t available = std::filesystem::space(nearest_folder(root)).available;
+  rows.push_back(
+      {{"space", Style::dim},
+       {fmt::format("{} free{}", human_size(available),
+                    total.likely > 0 ? ", about " + human_size(total.likely) + " needed meanwhile" : "")}});
+  print_message(format_table(rows, Stream::messages));
+  if (available < total.least) {
+    throw Error{fmt::format("there is not enough free space in {}", root.string()),
+                Hint{"free some, set CUDAENV_ROOT to a folder on a larger disk, or try --profile minimal"}};
+  }
+  if (!agreed && !confirm("Accept NVIDIA's licence and install?")) {
+    throw Error{"nothing was installed"};
+  }
+}
+
+} // namespace cudaenv

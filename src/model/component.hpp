@@ -1,0 +1,37 @@
+#pragma once
+
+#include "model/component_kind.hpp"
+#include "util/files.hpp"
+
+namespace cudaenv {
+
+/// One copy of a versioned library that is used beside a toolkit, such as cuDNN or NCCL.
+struct Component {
+  const ComponentKind* kind = nullptr;
+  std::string name;
+  Version version; ///< 8.1.0; only the major where nothing tells more
+  Version cuda;    ///< what it was built for: 10.2, 12, or empty if that is unknown
+  Path root;       ///< with links resolved
+  Path library;    ///< the main library's real file; the others lie beside it
+  Path header;     ///< the header that states this version; empty if it has none
+};
+
+using Components = std::vector<Component>;
+
+/// "NCCL 2.21.5"
+std::string describe(const Component& component);
+
+Components of_kind(const Components& components, const ComponentKind* kind);
+
+/// What a component for this toolkit is built for: its major from 11 on, and its major.minor before.
+Version build_serving(const Version& cuda);
+
+/// Whether a component built for `build` suits the toolkit `cuda`.
+bool is_built_for(const Version& build, const Version& cuda);
+
+/// Whether the component was built for the toolkit, or does not say what for.
+inline bool may_suit(const Component& component, const Version& cuda) {
+  return component.cuda.empty() || is_built_for(component.cuda, cuda);
+}
+
+} // namespace cudaenv

@@ -1,0 +1,46 @@
+#pragma once
+
+#include "model/component_kind.hpp"
+#include "model/spec.hpp"
+
+namespace cudaenv {
+
+/// Which library folders a switch puts on LD_LIBRARY_PATH.
+enum class Libs { automatic, toolkit, off };
+
+std::optional<Libs> parse_libs(std::string_view text);
+std::string_view name_of(Libs libs);
+
+using Variable = std::pair<std::string, std::string>;
+
+/// What a command line, a shell's variables or an edit of a pin sets. The rest is left as it is.
+struct Choices {
+  std::optional<Spec> cuda;
+  ByKind<Spec> components;
+  std::optional<Libs> libs;
+
+  bool empty() const { return !cuda && components.empty() && !libs; }
+};
+
+/// What made a request.
+struct Origin {
+  enum class Kind { none, command_line, shell, file, module, conda, previous_link };
+
+  Kind kind = Kind::none;
+  std::string name; ///< the file's path, the module's name or the conda environment's prefix
+};
+
+/// "the command line", "the module cuda/12.4", or a file's path.
+std::string describe(const Origin& origin);
+
+/// What is asked for, once the command line, the shell, the pin and the defaults have had their say.
+struct Request {
+  Spec cuda{.kind = Spec::Kind::system, .text = "system"};
+  ByKind<Spec> components;
+  std::optional<Libs> libs;
+  Strings presets;
+  std::vector<Variable> tuning; ///< its `env` lines
+  Origin origin;
+};
+
+} // namespace cudaenv

@@ -1,0 +1,72 @@
+#include "ops/check.hpp"
+
+#include "verify/cache.hpp"
+#include "verify/present.hpp"
+#include "verify/verify.hpp"
+
+#include <fmt/format.h>
+
+namespace cudaenv {
+namespace {
+
+std::string age_text(std::chrono::seconds age) {
+  const auto seconds = age.count();
+  constexpr long k_minute = 60;
+  constexpr long k_hour = 60 * k_minute;
+  constexpr long k_day = 24 * k_hour;
+  for (const auto& [unit, name] : {std::pair{k_day, "days"}, {k_hour, "h"}, {k_minute, "min"}}) {
+    if (seconds >= 2 * unit) {
+      return fmt::format("{} {}", seconds / unit, name);
+    }
+  }
+  return fmt::format("{} s", seconds);
+}
+
+Verdict check(const Context& context, const Selection& selection) {
+  const Activation activation = activate_for_probe(context.host, context.store, selection);
+  const CachedVerdict cache{context.host, context.store, activation};
+  if (const auto known = cache.recall(); known && is_good(known->verdict)) {
+    say(fmt::format("{} {} {} ago{}", describe(selection), name_of(known->verdict), age_text(known->age),
+                    known->verdict == Verdict::passed ? " on " + known->gpu : "; " + known->cause));
+    return known->verdict;
+  }
+  const Verification verification = [&] {
+    const WaitNotice notice{selection};
+    return verify(context.host, context.store, activation);
+  }();
+  cache.remember(verification);
+  print_message(format_verification(selection, verification, Stream::messages));
+  return verification.verdict();
+}
+
+} // namespace
+
+bool check_before_switch(const Context& context, const Selection& selection, CheckOptions options) {
+  if (options.skip || !probes_unasked(context.host, context.store)) {
+    return false;
+  }
+  if (check(context, selection) == Verdict::failed && !options.force) {
+    throw Error{fmt::format("{} failed its check, so nothing was changed", describe(selection)),
+                Hint{"pass --force to select it anyway"}, ErrorKind::check_failed};
+  }
+  return true;
+}
+
+void check_on_request(const Context& context, const Selection& selection) {
+  if (check(context, selection) == Verdict::failed) {
+    throw Error{fmt::format("{} failed its check", describe(selection)),
+                Hint{"leave out --verify to use it anyway"}, ErrorKind::check_failed};
+  }
+}
+
+Verification verify_afresh(const Context& context, const Selection& selection, Depth depth) {
+  const Activation activation = activate_for_probe(context.host, context.store, selection);
+  Verification verification = verify_deeply(context.host, context.store, activation, depth);
+  // The cache answers for the usual stages alone: a missing host compiler must not mark the prompt.
+  const bool speaks_for_them = (!depth.full && !depth.bench) || is_good(verification.verdict());
+  CachedVerdict{context.host, context.store, activation}.remember(
+      speaks_for_them ? verification : verify(context.host, context.store, activation));
+  return verification;
+}
+
+} // namespace cudaenv

@@ -1,0 +1,73 @@
+#include "ops/pin_update.hpp"
+
+#include "select/pin.hpp"
+#include "select/resolve.hpp"
+#include "util/terminal.hpp"
+
+#include <fmt/format.h>
+
+namespace cudaenv {
+namespace {
+
+Spec portable_spec(const Spec& typed, const Version& version, const std::string& name) {
+  const bool says_more = typed.kind == Spec::Kind::version && typed.version.size() > 2 &&
+                         (typed.text != name || version.starts_with(typed.version));
+  return Spec::of(says_more ? typed.version : version.series());
+}
+
+Choices portable_choices(Choices choices, const Selection& selection) {
+  choices.cuda = portable_spec(*choices.cuda, selection.toolkit.version, selection.toolkit.name);
+  for (auto& [kind, spec] : choices.components) {
+    if (const Component* component = selection.components.get(kind)) {
+      spec = portable_spec(spec, component->version, component->name);
+    }
+  }
+  return choices;
+}
+
+Request request_after(const Path& file, const Choices& edit) {
+  return parse_pin(edit_pin(read_file(file, k_pin_limit).value_or(""), edit), file).request;
+}
+
+} // namespace
+
+Choices choices_in(const Path& file) {
+  const auto pin = read_pin(file);
+  return pin ? Choices{pin->request.cuda, pin->request.components, pin->request.libs} : Choices{};
+}
+
+Choices checked_edit(const Context& context, const Path& file, Choices typed, Spelling spelling,
+                     CheckOptions check) {
+  Choices edit = std::move(typed);
+  if (!edit.cuda) {
+    edit.cuda = choices_in(file).cuda;
+  }
+  if (!edit.cuda) {
+    throw Error{fmt::format("{} sets no version yet", file.string()), Hint{"give one, such as 12.4"},
+                ErrorKind::usage};
+  }
+  Request request = request_after(file, edit);
+  if (request.components.size() == edit.components.size()) { // the file adds nothing that could be missing
+    request.origin = {Origin::Kind::command_line};
+  }
+  auto selection = resolve(context.host, context.store, request);
+  if (!selection) {
+    return edit;
+  }
+
+  if (spelling == Spelling::portable) {
+    const std::string meant = selection->toolkit.name;
+    edit = portable_choices(edit, *selection);
+    selection = resolve(context.host, context.store, request_after(file, edit));
+    if (selection->toolkit.name != meant) {
+      warn(fmt::format("a pin names a version, and on this machine {} means {}, not {}", edit.cuda->text,
+                       selection->toolkit.name, meant));
+    }
+  } else if (edit.cuda->text != selection->toolkit.name) {
+    edit.cuda->text = edit.cuda->shown();
+  }
+  check_before_switch(context, *selection, check);
+  return edit;
+}
+
+} // namespace cudaenv

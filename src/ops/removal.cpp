@@ -1,0 +1,100 @@
+#include "ops/removal.hpp"
+#include "host/system_link.hpp"
+#include "registry/installed.hpp"
+#include "registry/registration.hpp"
+#include "util/error.hpp"
+#include "util/write.hpp"
+#include "view/name.hpp"
+#include "view/tree.hpp"
+
+#include <fmt/format.h>
+
+namespace cudaenv {
+namespace {
+
+/// The folder that the entries stand for, and every name that goes with it.
+struct Installed {
+  Entries entries;
+  Path folder;
+  Strings names;
+};
+
+Installed find_installed(const Context& context, const std::string& name) {
+  // The scan finds a folder whose install or uninstall was killed halfway.
+  Installed target{entries_named(scan(context.host, context.store, Saving::if_possible).visible, name)};
+  target.names = target.entries.names();
+  const bool is_toolkit = !target.entries.toolkits.empty();
+  target.folder = is_toolkit ? target.entries.toolkits.front().root : target.entries.components.front().root;
+  const Path parent = installs_folder(context.store.writable_root(),
+                                      is_toolkit ? nullptr : target.entries.components.front().kind);
+  if (target.folder.parent_path() != real_path(parent) || !read_receipt(target.folder)) {
+    throw Error{
+        fmt::format("{} is not a folder that cudaenv installed in {}", target.folder.string(),
+                    parent.string()),
+        Hint{fmt::format("'cudaenv remove {}' forgets it, and deletes no files", target.names.front())}};
+  }
+  return target;
+}
+
+/// Whether a tree is the folder, or a view with files of it.
+bool leads_into(const Path& tree, const Path& folder) {
+  Paths files = glob_paths(tree, "lib64/*");
+  files.push_back(tree);
+  return std::ranges::any_of(
+      files, [&](const Path& file) { return is_within(real_path(file).value_or(""), folder); });
+}
+
+void require_unlinked(const Context& context, const Installed& target) {
+  if (const Path link = system_link(context.host); leads_into(link, target.folder)) {
+    throw Error{fmt::format("{} is in use by {}", target.names.front(), link.string()),
+                Hint{"point that elsewhere first, with 'cudaenv link SPEC'"}};
+  }
+}
+
+/// At every step the folder is either whole and in place, where a scan finds it again, or out of sight.
+void delete_target(const Context& context, const Installed& target) {
+  const WorkFolder bin{target.folder.parent_path()};
+  unregister(context.store, target.entries, Rescans::may_find_it);
+  if (::rename(target.folder.c_str(), (bin.path() / "tree").c_str()) != 0) {
+    const Error error = file_error("remove", target.folder);
+    add_folder(context.host, context.store, target.folder, target.names.front());
+    throw Error{error};
+  }
+  sync_folder(target.folder.parent_path());
+  for (const std::string& name : target.names) {
+    remove_views(context.store, name);
+  }
+  unregister(context.store, target.entries,
+             Rescans::may_find_it); // another process may have scanned meanwhile
+}
+
+} // namespace
+
+Entries remove_entries(const Context& context, const std::string& name) {
+  Entries entries = entries_named(visible_registry(context.store), name);
+  const Strings names = entries.names();
+  const Strings linked = sources_of_view(system_link_target(context.host).value_or(Path{})).entries;
+  if (std::ranges::find_first_of(names, linked) != names.end()) {
+    throw Error{fmt::format("{} points at a view of it", system_link(context.host).string()),
+                Hint{"move the link first, with 'cudaenv link'"}};
+  }
+  unregister(context.store, entries, Rescans::skip_it);
+  for (const std::string& removed : names) {
+    remove_views(context.store, removed);
+  }
+  return entries;
+}
+
+Path uninstall(const Context& context, const std::string& name,
+               const std::function<bool(const Path&)>& confirmed) {
+  const FileLock lock = lock_installs(context.store.writable_root());
+  const Installed target = find_installed(context, name);
+  require_unlinked(context, target);
+  if (!confirmed(target.folder)) {
+    throw Error{"nothing was deleted"};
+  }
+  delete_target(context, target);
+  return target.folder;
+}
+
+} // namespace cudaenv

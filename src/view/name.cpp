@@ -1,0 +1,50 @@
+#include "view/name.hpp"
+
+#include "catalog/kinds.hpp"
+#include "layout/owner.hpp"
+
+#include <fmt/format.h>
+
+namespace cudaenv {
+namespace {
+
+constexpr std::string_view k_left_out = "_no-";
+
+} // namespace
+
+std::string view_name(const Selection& selection, const HostFit& fit) {
+  const ByKind<Component> components = own_components(selection, fit);
+  Strings parts{selection.toolkit.name};
+  for (const auto& [kind, component] : components) {
+    parts.push_back(component.name);
+  }
+  // Copies of these inside the toolkit are in the view unless their kind is named.
+  for (const auto& [kind, spec] : selection.request.components) {
+    if (!kind->paired_unless_named && !components.contains(kind)) {
+      parts.push_back(fmt::format("{}{}", k_left_out, kind->key));
+    }
+  }
+  if (const auto& gcc = fit.compiler) {
+    parts.push_back(fmt::format("_gcc-{}-{}", gcc->major, digest(gcc->gxx.native()).substr(8)));
+  }
+  return join(parts, "@");
+}
+
+ViewSources parse_view_name(std::string_view name) {
+  ViewSources sources;
+  for (const std::string& part : split(name, '@')) {
+    if (!part.starts_with('_')) {
+      sources.entries.push_back(part);
+    } else if (const ComponentKind* kind = find_kind(text_after(part, k_left_out).value_or(""))) {
+      sources.left_out.push_back(kind);
+    }
+  }
+  return sources;
+}
+
+ViewSources sources_of_view(const Path& folder) {
+  const bool is_view = folder.is_absolute() && is_present(folder / k_view_mark);
+  return is_view ? parse_view_name(folder.filename().native()) : ViewSources{};
+}
+
+} // namespace cudaenv

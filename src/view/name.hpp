@@ -1,0 +1,22 @@
+// A view's name says what it is made of: TOOLKIT[@COMPONENT...][@_no-KIND...][@_gcc-MAJOR-DIGEST]. Different
+// content never shares a name, so no shell changes what another is using. No entry's name starts with "_".
+#pragma once
+
+#include "fit/host_fit.hpp"
+
+namespace cudaenv {
+
+std::string view_name(const Selection& selection, const HostFit& fit);
+
+/// What a view's name says.
+struct ViewSources {
+  Strings entries;         ///< the names of its toolkit and then of its components
+  ComponentKinds left_out; ///< the kinds that were named, and of which it holds no copy
+};
+
+ViewSources parse_view_name(std::string_view name);
+
+/// Empty if the folder is not a view.
+ViewSources sources_of_view(const Path& folder);
+
+} // namespace cudaenv
