@@ -4,6 +4,7 @@
 #include "catalog/getting.hpp"
 #include "catalog/kinds.hpp"
 #include "catalog/toolkits.hpp"
+#include "host/cxx_runtime.hpp"
 #include "installer/plan/names.hpp"
 #include "installer/plan/releases.hpp"
 #include "installer/stop.hpp"
@@ -180,14 +181,26 @@ PlannedItem CondaSource::plan_component(const Wanted& wanted, const Version& cud
   }
   Strings requirements{cuda_pin(cuda), requirement};
   Solution solution = solve(requirements, cuda);
+  const auto add_if_possible = [&](const Strings& more) {
+    Strings wider = requirements;
+    std::ranges::copy_if(more, std::back_inserter(wider),
+                         [&](const std::string& one) { return !contains(requirements, one); });
+    if (Solution better = try_to_solve(wider, cuda); !better.packages.empty()) {
+      requirements = std::move(wider);
+      solution = std::move(better);
+      return true;
+    }
+    return false;
+  };
+  if (const auto gcc = kind->packaging.conda_compiles_it ? system_cxx_runtime_gcc() : std::nullopt) {
+    // A build by the next GCC often needs nothing new. Its files are checked once they are here.
+    if (!add_if_possible({fmt::format("libstdcxx<{}", *gcc + 1)})) {
+      add_if_possible({fmt::format("libstdcxx<{}", *gcc + 2)});
+    }
+  }
   const Version release = solution.version_of(name);
   for (const std::string& extra : kind->packaging.conda_extras) {
-    Strings more = requirements;
-    more.insert(more.end(), {pinned(name, release), pinned(extra, release)});
-    if (Solution fuller = try_to_solve(more, cuda); !fuller.packages.empty()) {
-      requirements = more;
-      solution = std::move(fuller);
-    }
+    add_if_possible({pinned(name, release), pinned(extra, release)});
   }
   const Version build = build_serving(cuda);
   return {.kind = kind,

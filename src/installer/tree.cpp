@@ -1,7 +1,9 @@
 #include "installer/tree.hpp"
 
 #include "catalog/file_names.hpp"
+#include "catalog/getting.hpp"
 #include "catalog/kinds.hpp"
+#include "host/cxx_runtime.hpp"
 #include "installer/plan/names.hpp"
 #include "layout/components.hpp"
 #include "layout/recognise.hpp"
@@ -79,6 +81,12 @@ PlannedItem check_component(const Path& tree, PlannedItem item, const Host& host
   if (!item.built_for.empty() && build.major() != item.built_for.major()) {
     throw not_what_was_asked(item, "a build for CUDA " + build.text(),
                              Hint{"nothing was installed; ask for another release"});
+  }
+  if (const auto needed =
+          item.source == SourceId::conda ? missing_cxx_version(component.library) : std::nullopt) {
+    throw Error{fmt::format("{} needs {}, which this system's libstdc++ lacks, so nothing was installed",
+                            item.title, *needed),
+                Hint{how_to_get_file(item.kind, item.toolkit)}};
   }
   if (item.folder_name.empty()) {
     item.version = component.version;

@@ -40,7 +40,7 @@ Paths wheel_roots(const Path& site) {
 
 std::optional<WheelRecord> parse_wheel_record(const std::string& name, const ComponentKind* kind) {
   const std::string package = name.substr(0, name.find('-'));
-  if (!matches_any(package, kind->packaging.wheels)) {
+  if (package == name || !matches_any(package, kind->packaging.wheels)) {
     return std::nullopt;
   }
   const std::size_t tag = std::min(package.rfind("_cu"), package.size());

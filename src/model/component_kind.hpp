@@ -47,12 +47,13 @@ struct ComponentKind {
 
   /// Who distributes it. A source that does not carry it has an empty name or list.
   struct Packaging {
-    std::string manifest_name; ///< in NVIDIA's manifests, which lie in a folder named after the key
-    Version first_for_cuda_12; ///< tells the CUDA of an archive whose manifest does not; may be empty
-    std::string conda_package; ///< on conda-forge
-    Strings conda_extras;      ///< packages with its headers, which not every release has
-    Strings wheels;            ///< patterns of their names, as dist-info folders spell them
-    Strings wheel_folders;     ///< patterns of their roots, below site-packages
+    std::string manifest_name;      ///< in NVIDIA's manifests, which lie in a folder named after the key
+    Version first_for_cuda_12;      ///< tells the CUDA of an archive whose manifest does not; may be empty
+    std::string conda_package;      ///< on conda-forge
+    Strings conda_extras;           ///< packages with its headers, which not every release has
+    bool conda_compiles_it = false; ///< so its builds there need a libstdc++ as new as conda-forge's compiler
+    Strings wheels;                 ///< patterns of their names, as dist-info folders spell them
+    Strings wheel_folders;          ///< patterns of their roots, below site-packages
     std::string download_page;
     std::string licence;
   };

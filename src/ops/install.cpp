@@ -83,6 +83,12 @@ std::optional<Entries> carry_out(const Context& context, const InstallOrder& ord
     append_all(installed.toolkits, added.toolkits);
     append_all(installed.components, added.components);
   }
+  for (const Component& component : installed.components) {
+    if (component.header.empty()) {
+      warn(fmt::format("{} came without headers: programs can run with it, and cannot be built against it",
+                       describe(component)));
+    }
+  }
   return installed;
 }
 

@@ -2,6 +2,7 @@
 
 #include "probe/nvidia.hpp"
 
+#include <optional>
 #include <stdexcept>
 #include <string>
 
@@ -29,6 +30,9 @@ public:
 
   /// Throws a Failure with the loader's message.
   static Library open(const std::string& name);
+
+  /// The same library, whose statuses only that function can put into words. It may lack the function.
+  Library explained_by(nvidia::Function<const char*(int)> function) const;
 
   explicit operator bool() const { return m_handle != nullptr; }
 
@@ -66,7 +70,10 @@ private:
 
   void* symbol(const char* name) const;
 
+  const char* meaning_of(int status) const;
+
   void* m_handle = nullptr;
+  std::optional<nvidia::Function<const char*(int)>> m_explain;
 };
 
 } // namespace cudaenv

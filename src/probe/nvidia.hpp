@@ -1,4 +1,5 @@
 // The few parts of NVIDIA's C interfaces that the probe calls, declared here so that it builds without CUDA.
+// The files in operations/ declare their own in the same way.
 // Names are NVIDIA's own, one a line: tests/real/declarations.bats checks each against the real headers.
 #pragma once
 
@@ -129,7 +130,5 @@ FUNCTION(nvmlDeviceGetPersistenceMode, int(Handle, int*));
 FUNCTION(nvmlDeviceGetComputeMode, int(Handle, int*));
 FUNCTION(nvmlDeviceGetComputeRunningProcesses, int(Handle, unsigned*, nvmlProcessInfo_v1_t*));
 FUNCTION(nvmlDeviceGetComputeRunningProcesses_v2, int(Handle, unsigned*, nvmlProcessInfo_v2_t*));
-
-#undef FUNCTION
 
 } // namespace cudaenv::nvidia

@@ -126,6 +126,13 @@ Stage explain_library(const Evidence& evidence, const Step& step) {
         Verdict::failed,
         what_happened(evidence, step) + "; it, or a library that it needs, is cut short or damaged", advice);
   }
+  if (const Component* component = component_of(selection, step.library);
+      component != nullptr && contains_text(step.detail, "libstdc++.so.6: version")) {
+    return stage_with(
+        Verdict::failed,
+        fmt::format("{} needs a newer libstdc++ than this system's: {}", describe(*component), step.detail),
+        "take NVIDIA's own build: " + how_to_get_file(component->kind, selection.toolkit.version));
+  }
   const std::string needed = step.detail.substr(0, step.detail.find(':'));
   if (needed != step.library && is_not_found(step, needed) && !contains(needed, '/')) {
     const bool nvidias = is_toolkit_library(needed) || component_of(selection, needed) != nullptr;
@@ -315,9 +322,11 @@ std::string repair_advice(const Selection& selection, const std::string& soname)
     return fmt::format("reinstall {} in {}, or select another with {}", describe(*component),
                        component->root.string(), option_for(component->kind, "SPEC"));
   }
-  return fmt::format("install the toolkit's {} into {} again, or get a whole one with 'cudaenv install {}'",
+  return fmt::format("install the toolkit's {} into {} again, or get a whole one with 'cudaenv install {} "
+                     "--profile default{}'",
                      library_stem(soname), selection.toolkit.root.string(),
-                     selection.toolkit.version.series().text());
+                     selection.toolkit.version.series().text(),
+                     selection.toolkit.layout == Layout::conda ? " --from conda" : "");
 }
 
 } // namespace cudaenv

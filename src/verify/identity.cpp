@@ -43,7 +43,12 @@ std::optional<Stage> check_builds(const Evidence& evidence) {
 
 Stage foreign_library(const Evidence& evidence, const LoadedLibrary& library) {
   const Selection& selection = evidence.selection;
-  const auto own = evidence.files.find(library.soname);
+  // A preload goes by the name of its file: libnccl.so.2.27.7 stands in for libnccl.so.2.
+  const std::string stem{library_stem(library.soname)};
+  auto own = evidence.files.find(library.soname);
+  if (own == evidence.files.end()) {
+    own = evidence.files.find(stem + ".so." + version_in_name(library.soname).first(1).text());
+  }
   if (own != evidence.files.end()) {
     return stage_with(
         Verdict::failed,

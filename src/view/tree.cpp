@@ -9,6 +9,8 @@
 
 #include <fmt/format.h>
 
+#include <climits>
+
 namespace cudaenv {
 namespace {
 
@@ -41,6 +43,10 @@ Path current_view(const Host& host, const Store& store, const Selection& selecti
   const std::string stamp = view_stamp(selection, fit);
   if (Path view = store.root / "views" / name; !store.root.empty() && is_current(view, stamp)) {
     return view;
+  }
+  if (name.size() > NAME_MAX) {
+    throw Error{fmt::format("the names of {} are too long together for a view's folder", describe(selection)),
+                Hint{"give the longest a shorter one, with 'cudaenv add PATH --name NAME'"}};
   }
   Path view = store.scratch(host) / "views" / name;
   if (view.native().find_first_of(":;") != std::string::npos) {

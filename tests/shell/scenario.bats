@@ -302,7 +302,7 @@ load ../support/scenarios
     open_terminal
     local typed expected
     for typed in 'cudaenv glo:global' 'cudaenv use --no-v:--no-verify' 'cudaenv use --libs too:toolkit' \
-      'cudaenv remove 12:12.4.1' 'cudaenv add a/su:a/sub/'; do
+      'cudaenv use --with tens:tensorrt' 'cudaenv use --with nccl=no:nccl=none' 'cudaenv remove 12:12.4.1' 'cudaenv add a/su:a/sub/'; do
       expected=${typed%:*}
       terminal send-keys -l "${typed%:*}"
       terminal send-keys Tab
