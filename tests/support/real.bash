@@ -66,3 +66,39 @@ real_wheels_13() {
   real_venv wheels-13 nvidia-cuda-runtime==13.0.96 nvidia-cuda-{nvrtc,nvcc,crt}==13.0.88 nvidia-nvvm==13.0.88 \
     nvidia-cuda-cccl==13.0.85
 }
+
+# CUDA 12.9 with the toolkit's libraries and headers that components need.
+real_toolkit_for_components() {
+  real_conda cuda-12.9-blas cuda-version=12.9 cuda-nvcc-impl cuda-cudart-dev cuda-nvrtc libcublas libcusparse-dev
+}
+
+# real_wheel REQUIREMENT: prints the path of that wheel's file.
+real_wheel() {
+  local folder=$TEST_CACHE/wheel-$1 tools
+  if [[ ! -e $folder.done ]]; then
+    tools=$(real_tools) || return
+    outside "$tools/bin/python" -m pip download -q --no-cache-dir --no-deps --only-binary :all: -d "$folder" "$1" >&2 || return
+    touch "$folder.done"
+  fi
+  echo "$folder"/*.whl
+}
+
+# real_site_packages REQUIREMENT: prints the site-packages of an environment with that wheel alone.
+real_site_packages() {
+  local wheel environment
+  wheel=$(real_wheel "$1") && environment=$(real_venv "venv-$1" --no-deps "$wheel") || return
+  echo "$environment"/lib/*/site-packages
+}
+
+# Prints the path of cudaenv 1.0.0, built from this repository's history.
+released_cudaenv() {
+  local folder=$TEST_CACHE/cudaenv-1.0.0
+  if [[ ! -e $folder.done ]]; then
+    rm -rf "$folder" && mkdir -p "$folder"
+    outside git -C "$REPO" archive 53e248fe05d407694aeb5dfab8b96e8c35dd0d40 | tar -x -C "$folder" &&
+      outside cmake -S "$folder" -B "$folder/build" -G Ninja -DCUDAENV_TESTS=OFF >&2 &&
+      outside cmake --build "$folder/build" --parallel "$(nproc)" >&2 || return
+    touch "$folder.done"
+  fi
+  echo "$folder/build/bin/cudaenv"
+}
