@@ -128,6 +128,25 @@ std::vector<ComponentKind> make_rows() {
                     .download_page = "https://developer.nvidia.com/nvshmem-downloads",
                     .licence = "https://docs.nvidia.com/nvshmem/api/sla.html"},
   });
+  rows.push_back({
+      .key = "cudss",
+      .title = "cuDSS",
+      .files = {.main_libraries = {"libcudss"},
+                .libraries = {"libcudss*"},
+                .headers = {"cudss*"},
+                .cuda_subfolders = {"libcudss/[0-9]*"}},
+      .identity = {.headers = {"cudss.h"},
+                   .macros = {"CUDSS_VERSION_MAJOR", "CUDSS_VERSION_MINOR", "CUDSS_VERSION_PATCH"},
+                   .function = {"cudssGetProperty", Form::writes_each_part}},
+      .variables = {.roots = {"CUDSS_ROOT_DIR"}, .others = {"CUDSS_INCLUDE_DIR", "CUDSS_LIBRARY"}},
+      .packaging = {.manifest_name = "libcudss",
+                    .conda_package = "libcudss",
+                    .conda_extras = {"libcudss-dev"},
+                    .wheels = {"nvidia_cudss_cu*"},
+                    .wheel_folders = {"nvidia/cu[0-9]*"},
+                    .download_page = "https://developer.nvidia.com/cudss-downloads",
+                    .licence = "https://docs.nvidia.com/cuda/cudss/license.html"},
+  });
   return rows;
 }
 
