@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.20)
-project(cudaenv VERSION 1.0.0 DESCRIPTION "Selects a CUDA toolkit and its components, and proves that they work" LANGUAGES CXX)
+project(cudaenv VERSION 1.1.0 DESCRIPTION "Selects a CUDA toolkit and its components, and proves that they work" LANGUAGES CXX)
 
 option(CUDAENV_TESTS "Build the tests" OFF)
 option(CUDAENV_WERROR "Treat warnings as errors" OFF)

@@ -94,15 +94,13 @@ Changes plan_changes(const Selection& selection, const Tree& tree, const HostFit
     set_all(changes, {"CUDACXX"}, tree.nvcc);
   }
   std::string prompt = "cuda:" + selection.toolkit.version.series().text();
-  bool has_named_library = false;
-  for (const auto& [kind, component] : selection.components) {
-    const Component* wheel = wheels.components.get(kind);
-    set_all(changes, kind->variables.roots, wheel != nullptr ? wheel->root : tree.root);
-    prompt += '+' + kind->key + (wheel != nullptr ? *wheel : component).version.series().text();
-    has_named_library = has_named_library || (wheel == nullptr && !kind->paired_unless_named);
+  const ByKind<Component> in_tree = view_components(selection, fit);
+  for (const auto& [kind, component] : with_wheels(selection, fit).components) {
+    set_all(changes, kind->variables.roots, in_tree.contains(kind) ? tree.root : component.root);
+    prompt += '+' + kind->key + component.version.series().text();
   }
-  if (has_named_library) { // a plain find_library(nccl) reads no root variable, and would take the system's
-                           // copy
+  // A plain find_library(nccl) reads no root variable, and would take the system's copy.
+  if (std::ranges::any_of(in_tree, [](const auto& held) { return !held.first->paired_unless_named; })) {
     prepend(changes, "CMAKE_PREFIX_PATH", {tree.root});
   }
   changes.scalars.emplace_back(k_prompt_variable, prompt);

@@ -13,7 +13,7 @@ std::string option_for(const ComponentKind* kind, const std::string& spec) {
 
 std::optional<std::string> install_command_for(const ComponentKind* kind, const Spec& spec,
                                                const Version& cuda) {
-  if (!has_manifests(kind) && !is_on_conda_forge(kind)) {
+  if (!has_source(kind)) {
     return std::nullopt;
   }
   return fmt::format("cudaenv install {} {}{}", cuda.series().text(), option_for(kind, spec.shown()),
@@ -29,6 +29,11 @@ std::string install_command_for(const Request& request) {
         needs_conda || (spec.kind != Spec::Kind::none && !has_manifests(kind) && is_on_conda_forge(kind));
   }
   return needs_conda ? command + " --from conda" : command;
+}
+
+std::string install_command_for_whole(const Toolkit& partial) {
+  return fmt::format("cudaenv install {} --profile default{}", partial.version.series().text(),
+                     partial.layout == Layout::conda ? " --from conda" : "");
 }
 
 std::string how_to_get_file(const ComponentKind* kind, const Version& cuda) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "model/request.hpp"
+#include "model/toolkit.hpp"
 
 namespace cudaenv {
 
@@ -16,12 +17,19 @@ inline bool is_on_conda_forge(const ComponentKind* kind) {
   return !kind->packaging.conda_package.empty();
 }
 
+inline bool has_source(const ComponentKind* kind) {
+  return has_manifests(kind) || is_on_conda_forge(kind);
+}
+
 /// The `cudaenv install` that fetches it for that toolkit. Nothing if no source carries the kind.
 std::optional<std::string> install_command_for(const ComponentKind* kind, const Spec& spec,
                                                const Version& cuda);
 
 /// The `cudaenv install` for all that a request names.
 std::string install_command_for(const Request& request);
+
+/// The `cudaenv install` that gets a whole toolkit of this one's series, even though this one is here.
+std::string install_command_for_whole(const Toolkit& partial);
 
 /// Says which file to download, and to give it to `cudaenv install`.
 std::string how_to_get_file(const ComponentKind* kind, const Version& cuda);

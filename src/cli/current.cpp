@@ -44,6 +44,11 @@ Exit run(const Invocation& call) {
                                      request.origin.kind == Origin::Kind::none
                                          ? "nothing is selected"
                                          : "set by " + describe(request.origin))));
+    for (const auto& [kind, origin] : request.overrides) {
+      if (selection && !kind->paired_unless_named) {
+        print_line(fmt::format("{}: set by {}", kind->key, describe(origin)));
+      }
+    }
     if (selection && !request.presets.empty()) {
       print_line("presets: " + join(request.presets, ", "));
     }

@@ -9,7 +9,7 @@ namespace {
 Exit run(const Invocation& call) {
   const Arguments& arguments = call.arguments;
   const std::string folder = arguments.value("DIR").value_or("");
-  if (arguments.value("KIND") == "jupyter") {
+  if (arguments.value("WHAT") == "jupyter") {
     if (arguments.has("--with")) {
       throw Error{"a kernel follows the pin of each notebook's folder, so it takes no --with",
                   Hint{"name the component in that pin, with 'cudaenv local'"}, ErrorKind::usage};
@@ -33,7 +33,7 @@ Exit run(const Invocation& call) {
 Command export_command() {
   return {"export",
           "Write modulefiles or a notebook kernel: export modules DIR, export jupyter",
-          {{"KIND", "what to write", "", Offer::nothing, {"modules", "jupyter"}, Parameter::Count::required},
+          {{"WHAT", "what to write", "", Offer::nothing, {"modules", "jupyter"}, Parameter::Count::required},
            {"DIR", "for modules: the folder that goes on MODULEPATH", "", Offer::folders},
            with_option(),
            {"--python", "the kernel's Python; by default, the first on PATH", "EXE", Offer::files},

@@ -1,7 +1,9 @@
 #include "ops/install.hpp"
+#include "catalog/kinds.hpp"
 #include "cli/commands.hpp"
 #include "cli/common/choice.hpp"
 #include "cli/install_list.hpp"
+#include "registry/registration.hpp"
 #include "select/request.hpp"
 #include "util/terminal.hpp"
 
@@ -78,8 +80,21 @@ Exit run_with_versions(const Invocation& call) {
   return install_request(call, asked, options_of(arguments)) ? Exit::done : Exit::error;
 }
 
+/// "install nccl" and "install nccl=2.21" are natural guesses.
+void refuse_kind_as_toolkit(const Invocation& call, const std::string& word) {
+  const ComponentKind* kind = find_kind(lowercase(word.substr(0, word.find('='))));
+  if (kind != nullptr && !is_present(word) && !contains(visible_registry(call.store).names(), word)) {
+    throw Error{
+        fmt::format("{} is installed for a toolkit", kind->title),
+        Hint{fmt::format("write --with {}, after the toolkit's version unless a pin gives it", word)}};
+  }
+}
+
 Exit run(const Invocation& call) {
   const Strings words = call.arguments.values(k_what);
+  if (!words.empty()) {
+    refuse_kind_as_toolkit(call, words.front());
+  }
   if (call.arguments.has("--json") && !call.arguments.has("--list")) {
     throw Error{"--json goes only with --list", Hint{"leave it out"}, ErrorKind::usage};
   }

@@ -14,7 +14,7 @@ Exit run(const Invocation& call) {
     print_json(json_of(entries));
   } else {
     say(fmt::format("removed {} from the registry. No file of it was deleted; 'cudaenv add' brings it back",
-                    join(entries.names(), " and ")));
+                    join(entries.names(), entries.names().size() > 2 ? ", " : " and ")));
   }
   return Exit::done;
 }

@@ -101,8 +101,10 @@ Exit run(const Invocation& call) {
   }
 
   const Pin pin = current_request(wanted, call.store);
+  require_toolkit_for({.components = components_of(call.arguments)}, pin.request);
   Request request = pin.request;
   request.origin = {Origin::Kind::command_line};
+  request.overrides.clear();
   auto selection = resolve(wanted, call.store, request);
   const bool reported = selection && check_before_switch(call, *selection, check_options(call.arguments));
   ShellUpdate update = plan_shell_update_for(wanted, call.store, pin, std::move(selection));

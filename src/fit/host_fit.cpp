@@ -66,10 +66,13 @@ HostFit fit_to_host(const Host& host, const Selection& selection) {
   return fit;
 }
 
-ByKind<Component> own_components(const Selection& selection, const HostFit& fit) {
+ByKind<Component> view_components(const Selection& selection, const HostFit& fit) {
   ByKind<Component> components = selection.components;
   for (const auto& [kind, copy] : fit.wheels.components) {
-    components.erase(kind);
+    components[kind] = copy;
+    if (kind->paired_unless_named) {
+      components.erase(kind);
+    }
   }
   return components;
 }

@@ -27,9 +27,9 @@ struct HostFit {
 
 HostFit fit_to_host(const Host& host, const Selection& selection);
 
-/// The selection's components that no wheel replaces. Behind a wheel's copy, ours would still supply any
-/// library that the wheel lacks.
-ByKind<Component> own_components(const Selection& selection, const HostFit& fit);
+/// The copies that a view holds. Behind a wheel's copy, ours would still supply any library that the wheel
+/// lacks. So the wheel's takes its place, except that for cuDNN, as in release 1.0, none does.
+ByKind<Component> view_components(const Selection& selection, const HostFit& fit);
 
 /// The selection as programs get it, with the wheels' copies in place of its own.
 Selection with_wheels(Selection selection, const HostFit& fit);

@@ -17,7 +17,9 @@ ShellUpdate plan_unmet_update(const Host& host, const std::optional<Request>& re
   if (request) {
     prompt += request->cuda.shown();
     for (const auto& [kind, spec] : request->components) {
-      prompt += '+' + kind->key + spec.shown();
+      if (spec.kind != Spec::Kind::none) {
+        prompt += '+' + kind->key + spec.shown();
+      }
     }
   }
   const Changes mark{.scalars = {{k_prompt_variable, prompt + '?'}}};

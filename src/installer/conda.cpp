@@ -113,8 +113,7 @@ Artifact artifact_of(const Json& linked, const Json& to_fetch) {
 
 } // namespace
 
-CondaSource::CondaSource(const Host& host)
-    : m_environment{host.environment}, m_program{find_conda(m_environment)} {
+CondaSource::CondaSource(const Host& host) : m_environment{host.environment} {
   // The stage is renamed afterwards, so the list of environments would keep a path that is gone.
   // mamba has no such setting, and passes over the stale line.
   m_environment.set("CONDA_REGISTER_ENVS", "false");
@@ -229,9 +228,9 @@ void CondaSource::complete(const PlannedItem& item, StagingFolder& stage) const 
 }
 
 Process CondaSource::creation(const Path& prefix, const Strings& requirements, const Version& cuda) const {
-  Process process{
-      {m_program, "create", "--yes", "--prefix", prefix, "--override-channels", "--channel", "conda-forge"},
-      m_environment};
+  Process process{{find_conda(m_environment), "create", "--yes", "--prefix", prefix, "--override-channels",
+                   "--channel", "conda-forge"},
+                  m_environment};
   append_all(process.arguments, requirements);
   // Some packages demand a driver, which a login node or an image being built does not have.
   if (!m_environment.find("CONDA_OVERRIDE_CUDA") && !cuda.empty()) {
@@ -246,7 +245,8 @@ CondaSource::Solution CondaSource::try_to_solve(const Strings& requirements, con
   Process process = creation(never_made, requirements, cuda);
   process.arguments.insert(process.arguments.end(), {"--dry-run", "--json"});
   // It can take minutes, or wait for another conda, and says nothing meanwhile.
-  say(fmt::format("asking {} for {}", m_program.filename().string(), join(requirements, " ")));
+  say(fmt::format("asking {} for {}", find_conda(m_environment).filename().string(),
+                  join(requirements, " ")));
   const Outcome outcome = run(process);
   const Json answer = Json::parse(outcome.output).value_or(Json{});
   if (outcome.status != 0 || answer["actions"]["LINK"].items().empty()) {
@@ -267,8 +267,8 @@ CondaSource::Solution CondaSource::solve(const Strings& requirements, const Vers
   Solution solution = try_to_solve(requirements, cuda);
   if (solution.packages.empty()) {
     show_excerpt(solution.complaint);
-    throw Error{fmt::format("{} cannot get {} from conda-forge", m_program.filename().string(),
-                            join(requirements, " ")),
+    throw Error{fmt::format("{} cannot get {} from conda-forge",
+                            find_conda(m_environment).filename().string(), join(requirements, " ")),
                 Hint{"try another version or --profile minimal, or leave out --from conda"}};
   }
   return solution;
@@ -289,7 +289,8 @@ void CondaSource::create(const Path& prefix, const Strings& requirements, const 
   throw_if_stopped();
   if (outcome.status != 0) {
     show_excerpt(outcome.errors);
-    throw Error{fmt::format("{} failed with status {}", m_program.filename().string(), outcome.status),
+    throw Error{fmt::format("{} failed with status {}", find_conda(m_environment).filename().string(),
+                            outcome.status),
                 Hint{"nothing was installed; its own messages are above"}};
   }
 }

@@ -43,7 +43,7 @@ private:
   Process creation(const Path& prefix, const Strings& requirements, const Version& cuda) const;
 
   Environment m_environment;
-  Path m_program;
+
   std::set<std::string> m_counted;
 };
 

@@ -21,7 +21,7 @@ std::string describe(const Origin& origin) {
   case Origin::Kind::command_line:
     return "the command line";
   case Origin::Kind::shell:
-    return "CUDAENV_VERSION";
+    return origin.name.empty() ? "CUDAENV_VERSION" : origin.name;
   case Origin::Kind::file:
     return origin.name;
   case Origin::Kind::module:

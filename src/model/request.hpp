@@ -27,7 +27,7 @@ struct Origin {
   enum class Kind { none, command_line, shell, file, module, conda, previous_link };
 
   Kind kind = Kind::none;
-  std::string name; ///< the file's path, the module's name or the conda environment's prefix
+  std::string name; ///< the file's path, the module's name, the conda environment's prefix or a variable
 };
 
 /// "the command line", "the module cuda/12.4", or a file's path.
@@ -41,6 +41,11 @@ struct Request {
   Strings presets;
   std::vector<Variable> tuning; ///< its `env` lines
   Origin origin;
+  ByKind<Origin> overrides; ///< of the components that something else named than what named the toolkit
+
+  const Origin& origin_of(const ComponentKind* kind) const {
+    return overrides.contains(kind) ? overrides.at(kind) : origin;
+  }
 };
 
 } // namespace cudaenv

@@ -13,14 +13,6 @@ bool is_open_ended(const Spec& spec) {
   return spec.kind == Spec::Kind::latest || (spec.kind == Spec::Kind::version && spec.version.size() < 2);
 }
 
-/// --from says nothing of the toolkit where a component could not be had without it.
-bool names_source_of_toolkit(const InstallRequest& asked) {
-  const auto needs_it = [](const auto& choice) {
-    return !has_manifests(choice.first) && choice.second.kind != Spec::Kind::none;
-  };
-  return asked.source && std::ranges::none_of(asked.request.components, needs_it);
-}
-
 } // namespace
 
 bool toolkit_will_do(const InstallRequest& asked, const Toolkit& found) {
@@ -33,15 +25,15 @@ bool toolkit_will_do(const InstallRequest& asked, const Toolkit& found) {
   if (!asked.typed.cuda) { // any toolkit meets a pin
     return true;
   }
-  // Whoever only adds a component does not want a second toolkit for the sake of an nvcc.
-  const bool adds_component = std::ranges::any_of(
-      asked.typed.components, [](const auto& choice) { return !choice.first->paired_unless_named; });
-  return (found.compiler || adds_component) && !names_source_of_toolkit(asked) &&
-         !is_open_ended(*asked.typed.cuda);
+  // Whoever only adds a component does not want a second toolkit for the sake of an nvcc, or of its source.
+  const bool adds_component = std::ranges::any_of(asked.typed.components, [](const auto& choice) {
+    return !choice.first->paired_unless_named && choice.second.kind != Spec::Kind::none;
+  });
+  return (adds_component || (found.compiler && !asked.source)) && !is_open_ended(*asked.typed.cuda);
 }
 
 bool component_will_do(const InstallRequest& asked, const ComponentKind* kind, bool toolkit_is_here) {
-  if (!has_manifests(kind) && !is_on_conda_forge(kind)) { // there is nowhere to ask for a newer one
+  if (!has_source(kind)) { // there is nowhere to ask for a newer one
     return true;
   }
   if (const Spec* typed = asked.typed.components.get(kind); typed != nullptr && is_open_ended(*typed)) {

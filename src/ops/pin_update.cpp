@@ -1,6 +1,7 @@
 #include "ops/pin_update.hpp"
 
 #include "select/pin.hpp"
+#include "select/request.hpp"
 #include "select/resolve.hpp"
 #include "util/terminal.hpp"
 
@@ -50,6 +51,7 @@ Choices checked_edit(const Context& context, const Path& file, Choices typed, Sp
   if (request.components.size() == edit.components.size()) { // the file adds nothing that could be missing
     request.origin = {Origin::Kind::command_line};
   }
+  require_toolkit_for(edit, request);
   auto selection = resolve(context.host, context.store, request);
   if (!selection) {
     return edit;

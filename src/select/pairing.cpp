@@ -57,12 +57,15 @@ Error cannot_pair(const Selection& selection, const ComponentKind* kind, const C
     }
   }
   const auto other = first_available(meant_by(spec, copies), [](const Component&) { return true; });
-  const std::string cause = other ? fmt::format("{} is built for CUDA {}, not {}", describe(*other),
-                                                other->cuda.text(), cuda.text())
-                                  : fmt::format("{} {} is not installed", kind->title, spec.shown());
+  std::string cause = fmt::format("{} {} is not installed", kind->title, spec.shown());
+  if (other) {
+    cause = fmt::format("{} is built for CUDA {}, not {}", describe(*other), other->cuda.text(), cuda.text());
+  } else if (spec.kind == Spec::Kind::latest && !kind->paired_unless_named) {
+    cause = kind->title + " is not installed";
+  }
   return Error{
       fmt::format("{} (requested by {}); installed for CUDA {}: {}", cause,
-                  describe(selection.request.origin), cuda.text(),
+                  describe(selection.request.origin_of(kind)), cuda.text(),
                   installed.empty() ? "none" : join(installed, ", ")),
       Hint{spec.kind == Spec::Kind::name ? "'cudaenv list' shows the names" : how_to_get(kind, spec, cuda)},
       ErrorKind::not_installed};

@@ -125,8 +125,24 @@ Pin current_request(const Host& host, const Store& store, const Choices& command
   request.libs = chosen.libs;
   if (overrides.cuda) {
     request.origin = {command_line.cuda ? Origin::Kind::command_line : Origin::Kind::shell};
+    return pin;
+  }
+  for (const auto& [kind, spec] : overrides.components) {
+    request.overrides[kind] = command_line.components.contains(kind)
+                                  ? Origin{Origin::Kind::command_line}
+                                  : Origin{Origin::Kind::shell, kind->choice_variable()};
   }
   return pin;
+}
+
+void require_toolkit_for(const Choices& typed, const Request& request) {
+  for (const auto& [kind, spec] : typed.components) {
+    if (request.cuda.kind == Spec::Kind::system && !kind->paired_unless_named &&
+        spec.kind != Spec::Kind::none) {
+      throw Error{fmt::format("{} goes with a toolkit, and none is selected", kind->title),
+                  Hint{"put a version from 'cudaenv list' in front of --with"}};
+    }
+  }
 }
 
 } // namespace cudaenv

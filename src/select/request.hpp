@@ -25,4 +25,8 @@ Environment with_choices(Environment environment, const Choices& choices);
 /// The request in force, with `command_line` above all else. Throws on a bad pin or variable.
 Pin current_request(const Host& host, const Store& store, const Choices& command_line = {});
 
+/// Throws if a component was typed while the request leaves CUDA to the system, where it would do nothing.
+/// Release 1.0 accepts a cuDNN there.
+void require_toolkit_for(const Choices& typed, const Request& request);
+
 } // namespace cudaenv

@@ -38,6 +38,23 @@ Error not_installed(const Host& host, const Entries& entries, const Request& req
       ErrorKind::not_installed};
 }
 
+/// Of two toolkits that rank alike, a whole one goes before one that lacks a library. So installing a whole
+/// one is a cure.
+std::optional<Toolkit> best_on_disk(const Host& host, const std::vector<Toolkit>& ranked, const Spec& spec) {
+  std::optional<Toolkit> best;
+  for (const Toolkit& registered : ranked) {
+    if (!best) {
+      best = recheck(host, registered);
+    } else if (best->name == spec.text || registered.version != best->version ||
+               missing_parts(*best).empty()) {
+      break;
+    } else if (auto twin = recheck(host, registered); twin && missing_parts(*twin).empty()) {
+      return twin;
+    }
+  }
+  return best;
+}
+
 } // namespace
 
 bool fits(const Toolkit& toolkit, const Spec& spec) {
@@ -87,19 +104,18 @@ std::optional<Toolkit> recheck(const Host& host, const Toolkit& registered) {
 }
 
 Selection resolve_among(const Host& host, const Entries& entries, const Request& request) {
-  for (const Toolkit& registered : rank_toolkits(entries, request.cuda)) {
-    if (auto toolkit = recheck(host, registered)) {
-      Selection selection{.toolkit = std::move(*toolkit), .request = request};
-      for (const ComponentKind* kind : managed_kinds(request)) {
-        append_all(selection.bundled, bundled_components(selection.toolkit, kind, entries));
-        if (auto component = pair_component(selection, kind, entries)) {
-          selection.components[kind] = std::move(*component);
-        }
-      }
-      return selection;
+  auto toolkit = best_on_disk(host, rank_toolkits(entries, request.cuda), request.cuda);
+  if (!toolkit) {
+    throw not_installed(host, entries, request);
+  }
+  Selection selection{.toolkit = std::move(*toolkit), .request = request};
+  for (const ComponentKind* kind : managed_kinds(request)) {
+    append_all(selection.bundled, bundled_components(selection.toolkit, kind, entries));
+    if (auto component = pair_component(selection, kind, entries)) {
+      selection.components[kind] = std::move(*component);
     }
   }
-  throw not_installed(host, entries, request);
+  return selection;
 }
 
 std::optional<Selection> resolve(const Host& host, const Store& store, const Request& request) {

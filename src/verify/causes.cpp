@@ -322,11 +322,9 @@ std::string repair_advice(const Selection& selection, const std::string& soname)
     return fmt::format("reinstall {} in {}, or select another with {}", describe(*component),
                        component->root.string(), option_for(component->kind, "SPEC"));
   }
-  return fmt::format("install the toolkit's {} into {} again, or get a whole one with 'cudaenv install {} "
-                     "--profile default{}'",
+  return fmt::format("install the toolkit's {} into {} again, or get a whole one with '{}'",
                      library_stem(soname), selection.toolkit.root.string(),
-                     selection.toolkit.version.series().text(),
-                     selection.toolkit.layout == Layout::conda ? " --from conda" : "");
+                     install_command_for_whole(selection.toolkit));
 }
 
 } // namespace cudaenv

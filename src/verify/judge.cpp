@@ -113,7 +113,7 @@ Stage judge_component(const Evidence& evidence, const PlannedComponent& componen
     return skipped_stage(k_not_reached);
   }
   if (!component.run) {
-    return skipped_stage("loaded; only --full tries to run it");
+    return skipped_stage("loaded; --full also runs the kinds that it can");
   }
   if (report.find(Kind::operation, component.library) == nullptr && !report.gpu) {
     return skipped_stage("loaded; running it needs a GPU");

@@ -179,7 +179,7 @@ ViewContents plan_view(const Selection& selection, const HostFit& fit) {
     link_entries(links, "lib64/pkgconfig", {{parts.pkgconfig, true}}, is_toolkit_pkgconfig);
   }
   const ComponentKinds kinds = managed_kinds(selection.request);
-  const ByKind<Component> components = own_components(selection, fit);
+  const ByKind<Component> components = view_components(selection, fit);
   remove_bundled(links, kinds);
   add_cmake_packages(links, kinds, components);
   add_nvvm(links, parts);
@@ -213,7 +213,7 @@ std::string view_stamp(const Selection& selection, const HostFit& fit) {
   for (const auto* folders : {&parts.programs, &parts.headers, &parts.libraries}) {
     std::ranges::transform(*folders, std::back_inserter(sources), &Folder::path);
   }
-  for (const auto& [kind, component] : own_components(selection, fit)) {
+  for (const auto& [kind, component] : view_components(selection, fit)) {
     sources.insert(sources.end(),
                    {component.library, component.library.parent_path(), component.header.parent_path()});
   }

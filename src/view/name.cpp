@@ -10,13 +10,20 @@ namespace {
 
 constexpr std::string_view k_left_out = "_no-";
 
+std::string short_digest(const Path& file) {
+  return digest(file.native()).substr(8);
+}
+
 } // namespace
 
 std::string view_name(const Selection& selection, const HostFit& fit) {
-  const ByKind<Component> components = own_components(selection, fit);
+  const ByKind<Component> components = view_components(selection, fit);
   Strings parts{selection.toolkit.name};
   for (const auto& [kind, component] : components) {
-    parts.push_back(component.name);
+    const bool is_registered = !fit.wheels.components.contains(kind);
+    parts.push_back(is_registered ? component.name
+                                  : fmt::format("_{}-{}-{}", kind->key, component.version.text(),
+                                                short_digest(component.library)));
   }
   // Copies of these inside the toolkit are in the view unless their kind is named.
   for (const auto& [kind, spec] : selection.request.components) {
@@ -25,7 +32,7 @@ std::string view_name(const Selection& selection, const HostFit& fit) {
     }
   }
   if (const auto& gcc = fit.compiler) {
-    parts.push_back(fmt::format("_gcc-{}-{}", gcc->major, digest(gcc->gxx.native()).substr(8)));
+    parts.push_back(fmt::format("_gcc-{}-{}", gcc->major, short_digest(gcc->gxx)));
   }
   return join(parts, "@");
 }

@@ -30,7 +30,7 @@ bool holds_just(const Selection& selection, const ComponentKind* kind, const Com
 }
 
 bool needs_view(const Selection& selection, const HostFit& fit) {
-  const ByKind<Component> components = own_components(selection, fit);
+  const ByKind<Component> components = view_components(selection, fit);
   const auto is_served = [&](const ComponentKind* kind) {
     return holds_just(selection, kind, components.get(kind));
   };

@@ -33,7 +33,7 @@ without_system_cuda() {
 assert_loaded() {
   printf '12.9\n%s %s\n' "$KIND" "$1" >.cudaversion
   run cudaenv verify --json
-  assert_equal "$(jq -r '.stages[] | select(.name == "load" or .name == "identity") | .result' <<<"$output" | xargs)" "ok ok"
+  assert_equal "$(jq -r '.stages[] | select(.name == "load" or .name == "identity") | .status' <<<"$output" | xargs)" "ok ok"
   assert_equal "$(jq -r '.components[] | .kind' <<<"$output")" "$KIND"
   run cudaenv verify
   assert_output_has "+ $TITLE $1" "$2"

@@ -24,7 +24,7 @@ entries() {
   cudaenv install "$(real_wheel nvidia-nccl-cu12==2.27.7)" --yes
   cudaenv add "$(real_toolkit 10.2)"
   "$OLD" add "$WITH_CUDNN"
-  shared="10.2.89-conda 11.2.2-conda by-old cudnn-7.6.5-cuda10 cudnn-8.1.0-cuda11"
+  shared="10.2.89-conda 11.2.2-conda by-old cudnn-7.6.5-cuda10.2 cudnn-8.1.0-cuda11"
   for binary in "$OLD" cudaenv "$OLD"; do
     "$binary" scan
     assert_equal "$(entries "$OLD")" "$shared"

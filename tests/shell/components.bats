@@ -41,6 +41,35 @@ refused() {
   refused 1 ".cudaversion:2: 'nccl' has no value" current
 }
 
+@test "one that is typed without a toolkit is refused, and so is one that is typed in the toolkit's place" {
+  refused 1 "NCCL goes with a toolkit, and none is selected" exec --with nccl -- true
+  refused 1 "NCCL goes with a toolkit" local system --with nccl
+  __CUDAENV_SHELL=bash refused 1 "NCCL goes with a toolkit" use --with nccl=2.21
+  assert_output_lacks CUDAENV_NCCL
+  [[ ! -e .cudaversion ]]
+  cudaenv exec 12.4 --with nccl -- true
+  refused 1 "write --with nccl=2.21, after the toolkit's version" install nccl=2.21
+  refused 1 "TensorRT cannot be had from conda-forge" install 12.4 --with tensorrt --from conda
+}
+
+@test "a choice of this shell's is shown as such, and never blamed on the pin" {
+  printf '12.4\nnccl 2.21\n' >.cudaversion
+  export CUDAENV_NCCL=2.27
+  assert_equal "$(cudaenv use)" "nccl 2.27"
+  refused 0 "nccl: set by CUDAENV_NCCL" current
+  CUDAENV_NCCL=9 refused 1 "NCCL 9 is not installed (requested by CUDAENV_NCCL)" current
+  refused 1 "NCCL 8 is not installed (requested by the command line)" prefix --with nccl=8
+}
+
+@test "an unmet pin: the prompt leaves 'none' out, and doctor offers no command that cannot work" {
+  printf '12.4\nnccl none\ntensorrt 10\n' >.cudaversion
+  run bash -c 'eval "$(cudaenv init bash)"; echo "[$CUDAENV_PROMPT]"'
+  assert_output_has "[cuda:12.4+tensorrt10?]"
+  run cudaenv doctor
+  assert_output_has "TensorRT 10 is not installed" "download its archive for CUDA 12"
+  assert_output_lacks "fix: cudaenv install"
+}
+
 @test "it is understood however it is typed" {
   local spelling view
   view=$(cudaenv prefix 12.4 --with nccl=2.21)
@@ -164,7 +193,7 @@ int ncclAllReduce(float* from, float* to, long count) { while (count--) to[count
   rm "$CUDA/bin/nvcc"
   printf '12.4\nnccl 2.21\ntensorrt 10\n' >.cudaversion
   stages() { cudaenv verify "$@" --json | jq -r '.stages[] | select(.name | test("nccl|tensorrt")) | "\(.status): \(.detail)"'; }
-  assert_equal "$(stages | sort -u)" "skipped: loaded; only --full tries to run it"
+  assert_equal "$(stages | sort -u)" "skipped: loaded; --full also runs the kinds that it can"
   assert_equal "$(NCCL_SOCKET_IFNAME=eth0 stages --full)" "ok: a PreMulSum all-reduce of one rank, over loopback, matches the CPU's
 skipped: loaded; the probe has no operation for it"
   NCCL_COPIES=1 refused 3 "the all-reduce gave wrong numbers" verify --full

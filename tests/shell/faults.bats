@@ -4,6 +4,7 @@
 
 load ../support/sandbox
 load ../support/fakes
+load ../support/kinds
 
 setup() {
   enter_sandbox
@@ -90,6 +91,15 @@ teardown() {
   sweep stored cudaenv scan
   sweep stored cudaenv add "$T/elsewhere" --name mine
   sweep stored cudaenv remove mine
+}
+
+@test "an add and a remove that write both registry files" {
+  needs_strace
+  # shellcheck source=/dev/null
+  source "$REPO/tests/kinds/nccl.bash"
+  make_component "$T/elsewhere" 2.21.5 11.8 lib64
+  sweep stored cudaenv add "$T/elsewhere"
+  sweep stored cudaenv remove nccl-2.21
 }
 
 @test "local, global, their --unset, and match --pin" {

@@ -104,7 +104,10 @@ make_machine() {
     printf '12.4\n%s %s\n' "$KIND" "$OLD" >.cudaversion
     [[ $(loaded_file) == "$site/$WHEEL_FOLDER"/* ]]
     run cudaenv exec printenv "${ROOTS[0]}"
-    assert_output_has "with their $TITLE $NEW" "$site/$WHEEL_FOLDER"
+    assert_output_has "with their $TITLE $NEW"
+    [[ $(realpath -e "${lines[-1]}/lib64/$LIBRARY.so") == "$site/$WHEEL_FOLDER"/* ]]
+    [[ -n ${WHEEL_IS_FLAT-} || $(realpath -e "${lines[-1]}/include/$HEADER") == "$site"/* ]]
+    assert_equal "$(cudaenv exec printenv CMAKE_PREFIX_PATH 2>/dev/null)" "${lines[-1]}"
     assert_equal "$(loaded_file --libs toolkit)" "$SYS/opt/$KIND-old/lib/$LIBRARY.so.$OLD"
   }
   for_each_kind check

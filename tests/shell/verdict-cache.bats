@@ -142,6 +142,16 @@ hook_finds_verdict_of_use() {
   done
 }
 
+@test "with verification off, entering a project starts no probe" {
+  needs_strace
+  for setting in off on; do
+    CUDAENV_VERIFY=$setting strace -f -o "$setting.trace" -e trace=execve \
+      bash --norc -i <<<$'eval "$(cudaenv init bash)"\ncd project\necho "$CUDAENV_PROMPT"' >"$setting.prompt"
+  done
+  assert_equal "$(<off.prompt) $(grep -c cudaenv-probe off.trace)" "cuda:12.4+cudnn9.1 0"
+  grep -q cudaenv-probe on.trace
+}
+
 @test "it goes by the GPU that is visible, not by NVML's first" {
   make_driver 550.54.14 12.4 gpu=Busy,8.0 gpu=Idle,8.0 process=4242,100,0
   export CUDA_VISIBLE_DEVICES=1

@@ -33,6 +33,18 @@ protected:
   }
 };
 
+TEST_F(Selecting, AWholeToolkitGoesBeforeAPartialOneOfItsVersionUnlessThatIsNamed) {
+  put_toolkit("a", "12.4.127");
+  put_toolkit("b", "12.4.127");
+  for (const char* name :
+       {"cublas.so.12", "cufft.so.11", "curand.so.10", "cusolver.so.11", "cusparse.so.12", "nvrtc.so.12"}) {
+    put(std::string{"b/lib64/lib"} + name);
+  }
+  register_all();
+  EXPECT_EQ(select("12.4").toolkit.root, top / "b");
+  EXPECT_EQ(select("12.4.1").toolkit.root, top / "a"); // which is the first one's name
+}
+
 TEST_F(Selecting, AnExactNameWinsThenACompilerThenTheNewest) {
   put_toolkit("a", "11.2.152");
   put_toolkit("b", "11.8.89");

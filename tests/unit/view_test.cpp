@@ -1,6 +1,8 @@
 #include "view/contents.hpp"
 
+#include "catalog/kinds.hpp"
 #include "machine.hpp"
+#include "view/name.hpp"
 
 namespace cudaenv {
 namespace {
@@ -72,6 +74,25 @@ TEST_F(ViewPlan, NamesAHostCompilerOnlyIfOneIsGiven) {
   const ViewContents fitted = plan("12.4", Gcc{"/bin/gcc-12", "/bin/g++-12", 12});
   EXPECT_EQ(fitted.links.at("host-compiler/g++"), "/bin/g++-12");
   EXPECT_THAT(fitted.files.at("bin/nvcc.profile"), HasSubstr("host-compiler"));
+}
+
+TEST(ViewName, CoversTheCopiesTheKindsLeftOutTheWheelsAndTheCompiler) {
+  const ComponentKind* nccl = find_kind("nccl");
+  Selection selection{.toolkit = {.name = "12.4.1"}, .request = parse_pin("12.4\nnccl none", "").request};
+  EXPECT_EQ(view_name(selection, {}), "12.4.1@_no-nccl");
+  EXPECT_EQ(parse_view_name("12.4.1@_no-nccl").left_out, ComponentKinds{nccl});
+
+  selection.components[nccl] = {.name = "mine"};
+  std::set<std::string> names{view_name(selection, {})};
+  EXPECT_EQ(*names.begin(), "12.4.1@mine");
+  for (const char* place : {"/a", "/b"}) {
+    HostFit with_wheel;
+    with_wheel.wheels.components[nccl].library = place;
+    names.insert(view_name(selection, with_wheel));
+    names.insert(view_name(selection, {.compiler = Gcc{place, place, 12}}));
+    EXPECT_EQ(parse_view_name(view_name(selection, with_wheel)).entries, Strings{"12.4.1"});
+  }
+  EXPECT_EQ(names.size(), 5);
 }
 
 } // namespace

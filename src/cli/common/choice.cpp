@@ -53,7 +53,9 @@ CheckOptions check_options(const Arguments& arguments) {
 }
 
 Request chosen_request(const Invocation& call) {
-  const Pin pin = current_request(call.host, call.store, choices_of(call.arguments));
+  const Choices typed = choices_of(call.arguments);
+  const Pin pin = current_request(call.host, call.store, typed);
+  require_toolkit_for(typed, pin.request);
   std::ranges::for_each(pin.warnings, warn);
   std::ranges::for_each(read_config(call.host, call.store).warnings, warn);
   return pin.request;

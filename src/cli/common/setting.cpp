@@ -38,10 +38,12 @@ Exit print_setting(const Invocation& call, const Choices& setting, const std::st
                 {"origin", setting.cuda ? Json(origin) : Json()}});
     return Exit::done;
   }
-  if (!setting.cuda) {
+  const auto is_named_only = [](const auto& choice) { return !choice.first->paired_unless_named; };
+  if (setting.cuda) {
+    print_line(setting.cuda->shown());
+  } else if (std::ranges::none_of(setting.components, is_named_only)) {
     throw none;
   }
-  print_line(setting.cuda->shown());
   for (const auto& [kind, spec] : setting.components) {
     print_line(kind->key + ' ' + spec.shown());
   }

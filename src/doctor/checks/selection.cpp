@@ -9,6 +9,21 @@
 
 namespace cudaenv::doctor {
 
+namespace {
+
+/// Empty if all that is missing must be downloaded by hand, as the error's hint says.
+std::string fix_for_unmet(const SystemSnapshot& snapshot, Request request) {
+  std::erase_if(request.components, [](const auto& choice) { return !has_source(choice.first); });
+  try {
+    resolve_among(snapshot.host, snapshot.installed, request);
+    return "";
+  } catch (const Error&) {
+    return install_command_for(request);
+  }
+}
+
+} // namespace
+
 void check_selection(const SystemSnapshot& snapshot, Findings& findings) {
   if (snapshot.running) {
     return;
@@ -19,7 +34,7 @@ void check_selection(const SystemSnapshot& snapshot, Findings& findings) {
     if (request.cuda.kind == Spec::Kind::system) {
       return;
     }
-    fix = install_command_for(request);
+    fix = fix_for_unmet(snapshot, request);
     const Selection selection = resolve_among(snapshot.host, snapshot.installed, request);
     if (!snapshot.toolkit || snapshot.toolkit->version.series() != selection.toolkit.version.series()) {
       findings.push_back(
