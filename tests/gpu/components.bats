@@ -40,7 +40,7 @@ check_operation() {
 }
 
 @test "NCCL stays on loopback, whatever the user's settings say" {
-  enter_with_components
+  enter_with_components "$BATS_TEST_TMPDIR"
   name=$(fitting_copies nccl | head -n 1)
   [[ -n $name ]] || skip "the machine has no NCCL"
   NCCL_SOCKET_IFNAME=absent0 NCCL_NET=IB NCCL_DEBUG=INFO NCCL_DEBUG_FILE=$PWD/log \

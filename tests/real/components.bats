@@ -69,7 +69,8 @@ check_wheel_file() {
   version=$(cut -d . -f 1-3 <<<"${REAL_WHEEL#*==}")
   cudaenv install "$(real_wheel "$REAL_WHEEL")" --yes
   assert_loaded "$version" "$ROOT/$KIND/$KIND-$version-cuda12"
-  cudaenv uninstall "$KIND-$version-cuda12" --force
+  rm .cudaversion
+  cudaenv uninstall "$KIND-$version-cuda12"
   assert_equal "$(ls -A "$ROOT/$KIND")" ""
 }
 
@@ -153,7 +154,7 @@ build_beside_system_nccl() {
 
 @test "two CMake projects each link their pinned NCCL, with a third in the system's folders" {
   if ((EUID != 0)) || ! unshare -m true; then skip 'needs root and mount namespaces'; fi
-  enter_with_toolkit
+  enter_with_toolkit "$BATS_TEST_TMPDIR"
   cudaenv add "$(real_site_packages nvidia-nccl-cu12==2.21.5)/nvidia/nccl"
   cudaenv install "$(real_wheel nvidia-nccl-cu12==2.27.7)" --yes
   THIRD=$(real_site_packages nvidia-nccl-cu12==2.25.1)/nvidia/nccl

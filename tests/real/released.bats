@@ -33,7 +33,7 @@ entries() {
   "$OLD" remove 11.2.2-conda
   cudaenv remove my-nccl
   "$OLD" scan
-  assert_equal "$(entries cudaenv)" "${shared/11.2.2-conda /} nccl-2.27.7-cuda12"
+  assert_equal "$(entries cudaenv)" "10.2.89-conda by-old cudnn-7.6.5-cuda10.2 nccl-2.27.7-cuda12"
 }
 
 @test "a pin with a component still gives 1.0.0 its toolkit, and its scan leaves our view whole" {

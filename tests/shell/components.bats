@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # What components have in common, shown with NCCL, and what is particular to one kind. kinds.bats tries every kind.
-# shellcheck disable=SC2016,SC2317 # quoted lines are for the shell under test; scenarios run by name
+# shellcheck disable=SC2016,SC2030,SC2031,SC2153 # quoted lines are for the shell under test; each test has its own PATH
 
 load ../support/sandbox
 load ../support/fakes
