@@ -85,7 +85,7 @@ void refuse_kind_as_toolkit(const Invocation& call, const std::string& word) {
   const ComponentKind* kind = find_kind(lowercase(word.substr(0, word.find('='))));
   if (kind != nullptr && !is_present(word) && !contains(visible_registry(call.store).names(), word)) {
     throw Error{
-        fmt::format("{} is installed for a toolkit", kind->title),
+        fmt::format("{} is a component, not a toolkit", kind->title),
         Hint{fmt::format("write --with {}, after the toolkit's version unless a pin gives it", word)}};
   }
 }

@@ -29,8 +29,10 @@ void Loader::add_folders(std::vector<Place>& folders, std::string_view list, Via
                          const Library* owner) const {
   const Library* const home = owner != nullptr ? owner : m_program;
   // The kernel tells a program's origin, with links resolved. A library's is where it was found.
-  const Path origin =
-      home == nullptr ? Path{} : (home == m_program ? home->real : home->place.path).parent_path();
+  Path origin;
+  if (home != nullptr) {
+    origin = (home == m_program ? home->real : home->place.path).parent_path();
+  }
   for (const std::string& entry : split(list, ':')) {
     std::string folder = with_token(entry, "ORIGIN", origin);
     if (contains_text(folder, "LIB")) {

@@ -58,7 +58,10 @@ std::optional<Path> path_inside(const Path& path) {
   if (normal.is_absolute() || (!normal.empty() && *normal.begin() == "..")) {
     return std::nullopt;
   }
-  return normal == "." ? Path{} : normal.has_filename() ? normal : normal.parent_path();
+  if (normal == ".") {
+    return Path{};
+  }
+  return normal.has_filename() ? normal : normal.parent_path();
 }
 
 Path place_in_toolkit(const Path& member, std::string_view component) {
