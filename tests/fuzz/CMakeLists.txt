@@ -18,7 +18,7 @@ set(sources
     catalog/file_names catalog/kinds protocol/probe_report
     layout/component_files layout/components layout/cudnn_quirks layout/version_files layout/wheels
     select/pin select/pin_edit select/pin_line select/tuning
-    activate/changes activate/list_edit activate/loaded_module activate/record activate/switch
+    fit/wheel_copies activate/changes activate/list_edit activate/loaded_module activate/record activate/switch
     installer/plan/manifest installer/plan/names)
 list(TRANSFORM sources REPLACE "(.+)" "${src}/\\1.cpp")
 add_library(parsers STATIC ${sources})
