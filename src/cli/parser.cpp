@@ -83,20 +83,21 @@ Exit dispatch(const std::vector<Command>& commands, Strings words, const Host& h
   Strings rest;
   Hint usage;
   for (const Command& command : commands) {
+    // Every switch of a shell comes through here, so only the command that is named is declared.
+    if (words.front() != command.name && (command.alias.empty() || words.front() != command.alias)) {
+      continue;
+    }
     CLI::App* parser = app.add_subcommand(command.name, command.summary);
     if (!command.alias.empty()) {
       parser->alias(command.alias);
     }
-    // CLI11 has no way to pass words on unread, and only the command that is named needs its options.
-    if (parser->check_name(words.front())) {
-      Strings own{words.begin() + 1, words.end()};
-      rest = split_off_rest(command, own);
-      words.resize(own.size() + 1);
-      usage.text = fmt::format("see 'cudaenv {} --help'", command.name);
-      for (const Parameter& parameter : command.parameters) {
-        declare(*parser, parameter);
-      }
+    for (const Parameter& parameter : command.parameters) {
+      declare(*parser, parameter);
     }
+    usage.text = fmt::format("see 'cudaenv {} --help'", command.name);
+    Strings own{words.begin() + 1, words.end()};
+    rest = split_off_rest(command, own); // CLI11 has no way to pass words on unread
+    words.resize(own.size() + 1);
     parser->callback([&, parser] {
       // Apart, because if it throws inside the braces, GCC 12 destroys the other members after their scope
       // ends.
