@@ -110,7 +110,7 @@ public:
   }
 
 private:
-  static std::string digest_of(const Strings& entries) { return digest(join(entries, "\n")).substr(8); }
+  static std::string digest_of(const Strings& entries) { return short_digest(join(entries, "\n")); }
 
   Strings list(const std::string& variable) const {
     return split_list(variable, m_environment.get(variable));

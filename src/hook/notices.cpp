@@ -20,8 +20,8 @@ bool remember(Record& record, const std::string& name, const std::string& value)
   return changed;
 }
 
-std::string short_digest(std::string_view text) {
-  return text.empty() ? "" : digest(text).substr(8);
+std::string digest_or_empty(std::string_view text) {
+  return text.empty() ? "" : short_digest(text);
 }
 
 std::string text_of(const Changes& changes) {
@@ -65,9 +65,9 @@ void print_switch_notices(const Host& host, const ShellUpdate& update, Record& r
   const std::string choice =
       activation ? fmt::format("{} (set by {})", describe(activation->in_effect()), describe(update.origin))
                  : "";
-  const bool switched = remember(record, "choice", short_digest(choice));
+  const bool switched = remember(record, "choice", digest_or_empty(choice));
   const bool replanned =
-      remember(record, "plan", short_digest(activation ? text_of(activation->changes) : ""));
+      remember(record, "plan", digest_or_empty(activation ? text_of(activation->changes) : ""));
   if (occasion == Occasion::quiet || update.unmet) {
     return;
   }
@@ -92,8 +92,8 @@ void print_notices(const Host& host, ShellUpdate& update, Occasion occasion) {
   const std::string earlier = record.memos["said"];
   std::string said;
   const auto is_news = [&](std::string_view text) {
-    said += short_digest(text) + '.';
-    return !contains_text(earlier, short_digest(text));
+    said += digest_or_empty(text) + '.';
+    return !contains_text(earlier, digest_or_empty(text));
   };
   if (update.unmet && is_news(update.unmet->what())) {
     report(*update.unmet);

@@ -16,6 +16,15 @@ std::string_view name_of(Libs libs) {
   return k_names.at(static_cast<std::size_t>(libs));
 }
 
+const ComponentKind* Choices::first_added_kind() const {
+  for (const auto& [kind, spec] : components) {
+    if (!kind->paired_unless_named && spec.kind != Spec::Kind::none) {
+      return kind;
+    }
+  }
+  return nullptr;
+}
+
 std::string describe(const Origin& origin) {
   switch (origin.kind) {
   case Origin::Kind::command_line:

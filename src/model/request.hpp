@@ -20,6 +20,9 @@ struct Choices {
   std::optional<Libs> libs;
 
   bool empty() const { return !cuda && components.empty() && !libs; }
+
+  /// The first kind that it asks a copy of, among those that come only when named. Null if there is none.
+  const ComponentKind* first_added_kind() const;
 };
 
 /// What made a request.

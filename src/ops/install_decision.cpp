@@ -26,9 +26,7 @@ bool toolkit_will_do(const InstallRequest& asked, const Toolkit& found) {
     return true;
   }
   // Whoever only adds a component does not want a second toolkit for the sake of an nvcc, or of its source.
-  const bool adds_component = std::ranges::any_of(asked.typed.components, [](const auto& choice) {
-    return !choice.first->paired_unless_named && choice.second.kind != Spec::Kind::none;
-  });
+  const bool adds_component = asked.typed.first_added_kind() != nullptr;
   return (adds_component || (found.compiler && !asked.source)) && !is_open_ended(*asked.typed.cuda);
 }
 

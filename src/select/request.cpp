@@ -136,12 +136,10 @@ Pin current_request(const Host& host, const Store& store, const Choices& command
 }
 
 void require_toolkit_for(const Choices& typed, const Request& request) {
-  for (const auto& [kind, spec] : typed.components) {
-    if (request.cuda.kind == Spec::Kind::system && !kind->paired_unless_named &&
-        spec.kind != Spec::Kind::none) {
-      throw Error{fmt::format("{} goes with a toolkit, and none is selected", kind->title),
-                  Hint{"put a version from 'cudaenv list' in front of --with"}};
-    }
+  if (const ComponentKind* kind = typed.first_added_kind();
+      kind != nullptr && request.cuda.kind == Spec::Kind::system) {
+    throw Error{fmt::format("{} goes with a toolkit, and none is selected", kind->title),
+                Hint{"put a version from 'cudaenv list' in front of --with"}};
   }
 }
 

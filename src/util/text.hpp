@@ -39,6 +39,10 @@ std::string shell_word(std::string_view text);
 
 /// Sixteen hexadecimal digits that tell texts apart. Not for secrets.
 std::string digest(std::string_view text);
+/// Its last eight, for names and records that must stay short.
+inline std::string short_digest(std::string_view text) {
+  return digest(text).substr(8);
+}
 
 /// "1.3 GB"
 std::string human_size(std::uint64_t bytes);

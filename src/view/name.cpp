@@ -10,10 +10,6 @@ namespace {
 
 constexpr std::string_view k_left_out = "_no-";
 
-std::string short_digest(const Path& file) {
-  return digest(file.native()).substr(8);
-}
-
 } // namespace
 
 std::string view_name(const Selection& selection, const HostFit& fit) {
@@ -23,7 +19,7 @@ std::string view_name(const Selection& selection, const HostFit& fit) {
     const bool is_registered = !fit.wheels.components.contains(kind);
     parts.push_back(is_registered ? component.name
                                   : fmt::format("_{}-{}-{}", kind->key, component.version.text(),
-                                                short_digest(component.library)));
+                                                short_digest(component.library.native())));
   }
   // Copies of these inside the toolkit are in the view unless their kind is named.
   for (const auto& [kind, spec] : selection.request.components) {
@@ -32,7 +28,7 @@ std::string view_name(const Selection& selection, const HostFit& fit) {
     }
   }
   if (const auto& gcc = fit.compiler) {
-    parts.push_back(fmt::format("_gcc-{}-{}", gcc->major, short_digest(gcc->gxx)));
+    parts.push_back(fmt::format("_gcc-{}-{}", gcc->major, short_digest(gcc->gxx.native())));
   }
   return join(parts, "@");
 }
