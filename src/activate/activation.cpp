@@ -1,7 +1,11 @@
 #include "activate/activation.hpp"
 
+#include "activate/record.hpp"
 #include "activate/switch.hpp"
 #include "layout/owner.hpp"
+#include "select/pairing.hpp"
+#include "util/error.hpp"
+#include "util/process.hpp"
 
 #include <fmt/format.h>
 
@@ -25,19 +29,64 @@ std::optional<std::string> note_on_wheels(const HostFit& fit) {
                      winners.empty() ? "" : ", with their " + join(winners, " and "));
 }
 
+void add_notes_on_wheels(Activation& activation) {
+  const Selection& selection = activation.selection;
+  const Wheels& wheels = activation.fit.wheels;
+  if (auto note = note_on_wheels(activation.fit)) {
+    activation.routine_notes.push_back(std::move(*note));
+  }
+  for (const auto& [kind, folder] : wheels.keep_out) {
+    activation.routine_notes.push_back(fmt::format("{} stays out, because the project has its own in {}",
+                                                   describe(selection.components.at(kind)), folder.string()));
+  }
+  for (const auto& [kind, copy] : wheels.components) {
+    if (const Spec* spec = selection.request.components.get(kind);
+        spec != nullptr && copy.version != selection.components.at(kind).version &&
+        !is_meant_by(*spec, copy)) {
+      activation.notes.push_back(
+          fmt::format("the wheel's {} takes the place of {} {}; '--libs toolkit' keeps that", describe(copy),
+                      kind->key, spec->shown()));
+    }
+  }
+}
+
+/// The earlier selection has no say in the fit, and its disk may no longer answer.
+Host without_earlier_programs(Host host) {
+  for (const ListEdit& edit : read_record(host.environment).lists) {
+    if (edit.variable == "PATH") {
+      host.environment.set("PATH", join(without(host.environment.list("PATH"), edit.added), ":"));
+    }
+  }
+  return host;
+}
+
+void refuse_other_nvcc(const Activation& activation) {
+  const Toolkit& toolkit = activation.selection.toolkit;
+  const auto nvcc =
+      activation.selection.had_compiler ? find_program("nvcc", activation.environment) : std::nullopt;
+  if (nvcc && *nvcc != activation.tree.nvcc) {
+    throw Error{
+        fmt::format("the nvcc of CUDA {} at {} is gone or cannot be run, so {} would run in its place",
+                    toolkit.version.text(), toolkit.root.string(), nvcc->string()),
+        Hint{toolkit.compiler ? fmt::format("run: chmod +x {}",
+                                            shell_word(real_path(activation.tree.nvcc).value_or("").native()))
+                              : fmt::format("install it again, or take it as it is now with: cudaenv add {}",
+                                            shell_word(toolkit.root.native()))}};
+  }
+}
+
 } // namespace
 
 Activation activate(const Host& host, const Store& store, Selection selection) {
   Activation activation{.selection = std::move(selection)};
-  activation.fit = fit_to_host(host, activation.selection);
+  activation.fit = fit_to_host(without_earlier_programs(host), activation.selection);
   activation.tree = prepare_tree(host, store, activation.selection, activation.fit);
   activation.changes = plan_changes(activation.selection, activation.tree, activation.fit);
-  if (auto note = note_on_wheels(activation.fit)) {
-    activation.notes.push_back(std::move(*note));
-  }
+  add_notes_on_wheels(activation);
   Switched switched = switch_environment(host.environment, activation.changes, owning_root);
   activation.environment = std::move(switched.environment);
-  activation.notes.insert(activation.notes.end(), switched.notes.begin(), switched.notes.end());
+  append_all(activation.notes, switched.notes);
+  refuse_other_nvcc(activation);
   return activation;
 }
 

@@ -11,12 +11,14 @@ struct Activation {
   Tree tree;
   Changes changes;
   Environment environment; ///< the host's, with any earlier selection undone and this one applied
-  Strings notes;           ///< what the user should be told, as about wheels
+  Strings notes;           ///< what the user should be told
+  Strings routine_notes;   ///< what the wheels did as they should: news once, and noise in a job's log
 
   /// The selection as programs get it.
   Selection in_effect() const { return with_wheels(selection, fit); }
 };
 
+/// Throws if its view cannot be made, or if another nvcc would run in the place of one that it has lost.
 Activation activate(const Host& host, const Store& store, Selection selection);
 
 /// The environment with any selection undone.

@@ -11,9 +11,8 @@ Strings switch_warnings(const Host& host, const Activation& activation) {
   const Version cuda = activation.selection.toolkit.version.series();
   const Path& nvcc = activation.tree.nvcc;
   Strings warnings;
-  if (const auto other = nvcc.empty() ? find_program("nvcc", activation.environment) : std::nullopt) {
-    warnings.push_back(fmt::format("this CUDA {} has no compiler, so nvcc is another toolkit's: {}",
-                                   cuda.text(), other->string()));
+  if (auto warning = warning_of_other_nvcc(activation)) {
+    warnings.push_back(std::move(*warning));
   }
   for (const CmakeCache& cache : find_cmake_caches(host.cwd)) {
     // A view's nvcc is the toolkit's own file, but it finds other headers and libraries.
@@ -30,6 +29,16 @@ Strings switch_warnings(const Host& host, const Activation& activation) {
                     python->prefix.string(), torch->text(), cuda.text()));
   }
   return warnings;
+}
+
+std::optional<std::string> warning_of_other_nvcc(const Activation& activation) {
+  const auto other =
+      activation.tree.nvcc.empty() ? find_program("nvcc", activation.environment) : std::nullopt;
+  if (!other) {
+    return std::nullopt;
+  }
+  return fmt::format("this CUDA {} has no compiler, so nvcc is another toolkit's: {}",
+                     activation.selection.toolkit.version.series().text(), other->string());
 }
 
 } // namespace cudaenv

@@ -105,4 +105,12 @@ Strings without(Strings list, const Strings& entries) {
   return list;
 }
 
+bool holds_all(const Strings& list, const Strings& entries) {
+  return std::ranges::all_of(entries, [&](const std::string& entry) { return contains(list, entry); });
+}
+
+std::string digest_of(const Strings& list) {
+  return short_digest(join(list, "\n"));
+}
+
 } // namespace cudaenv

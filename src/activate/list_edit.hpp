@@ -19,7 +19,7 @@ struct Displaced {
 
 struct ListEdit {
   std::string variable;
-  bool was_set = false;
+  bool was_set = false; ///< it was set though it had no entry, and is to be left so
   Strings added;
   std::vector<Displaced> displaced;
 
@@ -38,5 +38,10 @@ void undo_list(Strings& list, const ListEdit& edit);
 
 /// The list without one copy of each of these.
 Strings without(Strings list, const Strings& entries);
+
+bool holds_all(const Strings& list, const Strings& entries);
+
+/// Tells lists apart, for the record.
+std::string digest_of(const Strings& list);
 
 } // namespace cudaenv

@@ -1,6 +1,6 @@
 #include "activate/switch.hpp"
 
-#include "activate/loaded_module.hpp"
+#include "activate/other_tools.hpp"
 #include "activate/record.hpp"
 #include "catalog/kinds.hpp"
 
@@ -25,16 +25,23 @@ Strings scalars_of(const ComponentKinds& kinds) {
   return names;
 }
 
-bool holds_all(const Strings& list, const Strings& entries) {
-  return std::ranges::all_of(entries, [&](const std::string& entry) { return contains(list, entry); });
-}
-
 bool is_same(const ListEdit& one, const ListEdit& other) {
   return one.variable == other.variable && one.added == other.added;
 }
 
-std::size_t displaced_bytes(const ListEdit& edit) {
-  std::size_t bytes = 0;
+/// The entries that it took out of the list, rather than moved to the front.
+Strings set_aside_by(const ListEdit& edit) {
+  Strings entries;
+  for (const Displaced& displaced : edit.displaced) {
+    if (!contains(edit.added, displaced.entry)) {
+      entries.push_back(displaced.entry);
+    }
+  }
+  return entries;
+}
+
+std::size_t bytes_of(const ListEdit& edit) {
+  std::size_t bytes = join(edit.added, ":").size();
   for (const Displaced& displaced : edit.displaced) {
     bytes += displaced.entry.size() + displaced.predecessor.value_or("").size() +
              displaced.successor.value_or("").size();
@@ -45,9 +52,8 @@ std::size_t displaced_bytes(const ListEdit& edit) {
 class Switcher {
 public:
   explicit Switcher(Environment environment)
-      : m_environment{std::move(environment)}, m_record{read_record(m_environment)} {
-    follow_module(m_record, m_environment);
-  }
+      : m_environment{std::move(environment)}, m_record{read_record(m_environment)},
+        m_tools_changed{follow_other_tools(m_record, m_environment)} {}
 
   void undo() {
     for (const ScalarEdit& edit : std::exchange(m_record.scalars, {})) {
@@ -58,19 +64,22 @@ public:
     const std::vector<ListEdit> edits = std::exchange(m_record.lists, {});
     // The lists that still hold this selection's entries, and so were not restored from an older copy.
     Strings intact;
+    Strings restored;
     for (const ListEdit& edit : edits) {
-      if (!edit.added.empty() && holds_all(list(edit.variable), edit.added)) {
-        intact.push_back(edit.variable);
+      if (!edit.added.empty()) {
+        (holds_all(list(edit.variable), edit.added) ? intact : restored).push_back(edit.variable);
       }
       undo_current(edit);
     }
     std::erase_if(m_record.retired, [&](const ListEdit& edit) {
-      return !contains(intact, edit.variable) && undo_retired(edit);
+      return !contains(intact, edit.variable) && undo_retired(edit, contains(restored, edit.variable));
     });
     std::ranges::for_each(edits, [&](const ListEdit& edit) { retire(edit); });
-    // Entries that are still there are the user's own.
-    std::erase_if(m_record.retired,
-                  [&](const ListEdit& edit) { return holds_all(list(edit.variable), edit.added); });
+    // Entries that are still there are the user's own. An edit that knew them as such can still put them back
+    // in their place.
+    std::erase_if(m_record.retired, [&](const ListEdit& edit) {
+      return holds_all(list(edit.variable), edit.added) && set_aside_by(edit).size() == edit.displaced.size();
+    });
   }
 
   void apply(const Changes& changes, const Owner& owner) {
@@ -105,13 +114,12 @@ public:
       std::erase_if(m_record.retired, [&](const ListEdit& old) { return is_same(old, edit); });
       m_record.others[edit.variable] = digest_of(without(list(edit.variable), edit.added));
     }
+    note_other_tools(m_record, m_environment);
     write_record(m_environment, m_record);
     return {std::move(m_environment), std::move(m_notes)};
   }
 
 private:
-  static std::string digest_of(const Strings& entries) { return short_digest(join(entries, "\n")); }
-
   Strings list(const std::string& variable) const {
     return split_list(variable, m_environment.get(variable));
   }
@@ -132,7 +140,7 @@ private:
     // A list with none of our entries was replaced whole, as a login shell does. What we displaced went with
     // the rest.
     const bool replaced = !edit.added.empty() && without(entries, edit.added).size() == entries.size() &&
-                          (entries.empty() || !are_as_left(edit.variable, entries));
+                          (entries.empty() || m_tools_changed || !are_as_left(edit.variable, entries));
     if (!replaced) {
       undo_list(entries, edit);
       store(edit.variable, entries, edit.was_set);
@@ -140,17 +148,22 @@ private:
   }
 
   /// Undoes an earlier edit that came back. True if it should be forgotten.
-  bool undo_retired(const ListEdit& edit) {
+  bool undo_retired(const ListEdit& edit, bool is_restored) {
     Strings entries = list(edit.variable);
-    const auto is_back = [&](const Displaced& displaced) { return contains(entries, displaced.entry); };
-    // A copy saved under that selection would lack what it displaced.
-    if (!holds_all(entries, edit.added) ||
-        (!edit.displaced.empty() && std::ranges::all_of(edit.displaced, is_back))) {
+    // A copy saved under that selection would lack what it set aside.
+    const Strings set_aside = set_aside_by(edit);
+    if (!holds_all(entries, edit.added) || (!set_aside.empty() && holds_all(entries, set_aside))) {
       return false;
     }
-    // If nothing else changed, the user may have typed this. Say so and forget it, so that typing it again
-    // holds.
-    const bool alone = are_as_left(edit.variable, without(entries, edit.added));
+    // If all that happened is that these came in front, the user may have typed this. Otherwise a tool has
+    // the copy, and may bring it back once more.
+    const bool may_be_typed = !is_restored && !m_tools_changed && set_aside.empty() && !edit.added.empty() &&
+                              entries.front() == edit.added.front();
+    if (may_be_typed && !edit.displaced.empty()) { // they are the user's own, and the edit only moved them
+      return true;
+    }
+    // Say so and forget it, so that typing it again holds.
+    const bool alone = may_be_typed && are_as_left(edit.variable, without(entries, edit.added));
     if (alone) {
       m_notes.push_back(fmt::format("took {} off {} again, where an earlier selection had put it",
                                     join(edit.added, " and "), edit.variable));
@@ -164,13 +177,13 @@ private:
     auto& retired = m_record.retired;
     std::erase_if(retired, [&](const ListEdit& old) { return is_same(old, edit); });
     retired.insert(retired.begin(), edit);
-    // Every process inherits the record, so it is bounded. Only PATH is kept for long, by an activated venv.
-    int allowance = edit.variable == "PATH" ? 16 : 2;
+    // Every process inherits the record, so it is bounded.
+    int allowance = 16;
     std::erase_if(retired,
                   [&](const ListEdit& old) { return old.variable == edit.variable && --allowance < 0; });
-    // With a variable of 128 KiB no program starts, so the oldest edits that displaced much go sooner.
+    // With a variable of 128 KiB no program starts, so the oldest large edits go sooner.
     std::size_t bytes = 0;
-    std::erase_if(retired, [&](const ListEdit& old) { return (bytes += displaced_bytes(old)) > 32 * k_kib; });
+    std::erase_if(retired, [&](const ListEdit& old) { return (bytes += bytes_of(old)) > 32 * k_kib; });
   }
 
   void apply_list(const std::string& variable, const Strings& front, const Changes& changes,
@@ -190,7 +203,7 @@ private:
     });
     if (!edit.added.empty() || !edit.displaced.empty()) {
       edit.variable = variable;
-      edit.was_set = value.has_value();
+      edit.was_set = value == "";
       store(variable, entries, false);
       m_record.lists.push_back(std::move(edit));
     }
@@ -203,6 +216,7 @@ private:
 
   Environment m_environment;
   Record m_record;
+  bool m_tools_changed;
   Strings m_notes;
 };
 

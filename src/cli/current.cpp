@@ -3,7 +3,6 @@
 #include "cli/commands.hpp"
 #include "cli/common/choice.hpp"
 #include "cli/common/entries.hpp"
-#include "select/resolve.hpp"
 #include "util/terminal.hpp"
 
 #include <fmt/format.h>
@@ -30,10 +29,14 @@ void print_as_json(const std::optional<Selection>& selection, const Request& req
 
 Exit run(const Invocation& call) {
   require_at_most_one(call.arguments, {"--bare", "--json"});
-  const Request request = chosen_request(call);
-  auto selection = resolve(call.host, call.store, request);
+  auto selection = chosen_selection(call);
+  const Request request = selection ? selection->request : chosen_request(call);
   if (selection) {
-    selection = activate(call.host, call.store, *selection).in_effect();
+    const Activation activation = activate(call.host, call.store, *selection);
+    if (!call.arguments.has("--json") && !call.arguments.has("--bare")) {
+      std::ranges::for_each(activation.routine_notes, say);
+    }
+    selection = activation.in_effect();
   }
   if (call.arguments.has("--json")) {
     print_as_json(selection, request);

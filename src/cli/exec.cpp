@@ -15,7 +15,12 @@ Environment environment_for(Invocation call, const std::string& program) {
                                                : std::nullopt) {
     call.host.environment.set(k_venv, *venv);
   }
-  Environment environment = chosen_launch(call).environment;
+  Launch launch = chosen_launch(call);
+  // A build that calls another nvcc gets a warning. Asking for it by name can only be a mistake.
+  if (program == "nvcc" && launch.changes.sets_aside && !contains(variables_of(launch.changes), "CUDACXX")) {
+    throw Error{"the selection has no nvcc", Hint{"'cudaenv list' shows what each toolkit lacks"}};
+  }
+  Environment environment = std::move(launch.environment);
   environment.set(k_venv, activated);
   return environment;
 }

@@ -4,10 +4,9 @@
 #include "cli/common/choice.hpp"
 #include "cli/common/entries.hpp"
 #include "host/system_link.hpp"
-#include "layout/components.hpp"
+#include "layout/condition.hpp"
 #include "layout/recognise.hpp"
 #include "registry/registration.hpp"
-#include "select/resolve.hpp"
 #include "util/terminal.hpp"
 #include "verify/gpus.hpp"
 
@@ -16,15 +15,27 @@
 namespace cudaenv {
 namespace {
 
-constexpr const char* k_absent = "not on this host";
+/// Why an entry cannot be selected.
+template <typename Entry>
+std::string trouble_of(const Checked<Entry>& checked) {
+  if (checked.condition == Condition::damaged) {
+    return "damaged: " + checked.cause;
+  }
+  return checked.condition == Condition::unreachable ? checked.cause : "not on this host";
+}
 
-/// Scans first if that has never been done, or if a toolkit has changed under its entry.
+/// Scans first if that has never been done, or if something has taken an entry's place.
 Registry current_registry(const Invocation& call) {
+  avoid_dead_mounts();
   Registry registry = visible_registry(call.store);
-  const auto changed = [&](const Toolkit& toolkit) {
-    return is_folder(toolkit.root) && !recheck(call.host, toolkit);
+  const auto is_replaced = [&](const Toolkit& toolkit) {
+    return !check_toolkit(toolkit, call.host.sysroot).successors.empty();
   };
-  if (registry.empty() || std::ranges::any_of(registry.toolkits, changed)) {
+  const auto has_successor = [](const Component& component) {
+    return !check_component(component).successors.empty();
+  };
+  if (registry.empty() || std::ranges::any_of(registry.toolkits, is_replaced) ||
+      std::ranges::any_of(registry.components, has_successor)) {
     registry = scan(call.host, call.store, Saving::if_possible).visible;
   }
   std::ranges::stable_sort(registry.toolkits, {}, &Toolkit::version);
@@ -84,10 +95,11 @@ Listing list_toolkits(const Invocation& call, const Registry& registry, const St
   const auto linked = system_link_target(call.host);
   Listing listing{{heading({"  CUDA", "VERSION", "LAYOUT", "ON THIS GPU", "FOLDER"})}};
   for (const Toolkit& registered : registry.toolkits) {
-    const auto toolkit = recheck(call.host, registered);
+    const Checked<Toolkit> checked = check_toolkit(registered, call.host.sysroot);
+    const auto toolkit = checked.condition == Condition::sound ? std::optional{checked.entry} : std::nullopt;
     const RunStatus runs = run_status(registered.version, driver);
     const bool is_plain = toolkit && (runs == RunStatus::runs || runs == RunStatus::unknown);
-    const std::string status = toolkit ? describe(runs, toolkit->version) : k_absent;
+    const std::string status = toolkit ? describe(runs, toolkit->version) : trouble_of(checked);
     const Strings missing = toolkit ? missing_parts(*toolkit) : Strings{};
     Json::Object object = json_of(toolkit.value_or(registered));
     object.insert(object.end(), {{"status", status}, {"missing", missing}});
@@ -114,7 +126,8 @@ Listing list_components(const Registry& registry, const ComponentKind* kind, con
     listing.add(component.name, state, json_with_kind(component),
                 {{component.version.text()},
                  {component.cuda.empty() ? "unknown" : component.cuda.text()},
-                 {component.root.string() + (state.available ? "" : fmt::format(" ({})", k_absent))}});
+                 {component.root.string() +
+                  (state.available ? "" : fmt::format(" ({})", trouble_of(check_component(component))))}});
   }
   return listing;
 }

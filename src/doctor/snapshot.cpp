@@ -6,6 +6,7 @@
 #include "layout/owner.hpp"
 #include "registry/registration.hpp"
 #include "util/error.hpp"
+#include "util/mounts.hpp"
 #include "util/process.hpp"
 #include "verify/gpus.hpp"
 
@@ -153,6 +154,7 @@ std::string_view name_of(ToolkitSource source) {
 }
 
 SystemSnapshot take_snapshot(const Host& host, const Store& store, const Target& target) {
+  avoid_dead_mounts();
   SystemSnapshot snapshot{.host = host, .shell = host.environment, .store = store};
   Path program;
   if (target.pid) {

@@ -2,6 +2,7 @@
 
 #include "layout/components.hpp"
 #include "layout/wheels.hpp"
+#include "python/project.hpp"
 
 namespace cudaenv {
 namespace {
@@ -56,12 +57,63 @@ Wheels inspect_wheels(const PythonEnvironment& python, const Selection& selectio
   return found;
 }
 
+/// The folder in which an environment has a copy of this kind, for whichever CUDA, that its packages load by
+/// themselves. conda's are left out: a wheel beside them finds a cuDNN only through LD_LIBRARY_PATH.
+std::optional<Path> own_copy_in(const PythonEnvironment& python, const ComponentKind* kind) {
+  Paths folders;
+  if (const Path& site = python.site_packages; !site.empty()) {
+    for (const Path& root : wheel_roots(site, kind)) {
+      folders.push_back(root / "lib");
+    }
+    folders.push_back(site / "torch/lib");
+  }
+  if (is_pixi_environment(python.prefix)) {
+    folders.push_back(python.prefix / "lib");
+  }
+  const auto found = std::ranges::find_if(folders, [&](const Path& folder) {
+    return !list_names(folder, kind->files.main_libraries.front() + ".so").empty();
+  });
+  return found != folders.end() ? std::optional{*found} : std::nullopt;
+}
+
+/// A framework would load the first library of its own copy, and the others of ours.
+std::optional<Path> projects_own_copy(const Host& host, const Selection& selection, const HostFit& fit,
+                                      const Component& paired) {
+  std::vector<PythonEnvironment> environments = project_environments(host, selection.request.project);
+  if (fit.python && fit.python->activated) {
+    environments.insert(environments.begin(), *fit.python);
+  }
+  for (const PythonEnvironment& python : environments) {
+    if (const auto folder = own_copy_in(python, paired.kind)) {
+      return real_path(*folder) != paired.library.parent_path() ? folder : std::nullopt;
+    }
+  }
+  return std::nullopt;
+}
+
+void keep_out_unnamed(const Host& host, const Selection& selection, HostFit& fit) {
+  for (const auto& [kind, component] : selection.components) {
+    // With no library folder listed, a copy inside the toolkit does no harm, and leaving it out takes a view.
+    const bool is_harmless = fit.wheels.untrusted && component.root == selection.toolkit.root;
+    if (selection.request.components.contains(kind) || fit.wheels.components.contains(kind) || is_harmless) {
+      continue;
+    }
+    if (auto folder = projects_own_copy(host, selection, fit, component)) {
+      fit.wheels.keep_out[kind] = std::move(*folder);
+    }
+  }
+}
+
 } // namespace
 
 HostFit fit_to_host(const Host& host, const Selection& selection) {
-  HostFit fit{.compiler = substitute_gcc(host, selection.toolkit), .python = find_python_environment(host)};
+  HostFit fit{.compiler = substitute_gcc(host, selection.toolkit),
+              .python = find_python_environment(host, selection.request.project)};
   if (fit.python && !fit.python->site_packages.empty()) {
     fit.wheels = inspect_wheels(*fit.python, selection);
+  }
+  if (selection.libs == Libs::automatic && fit.python) { // without one, the project has none either
+    keep_out_unnamed(host, selection, fit);
   }
   return fit;
 }

@@ -14,8 +14,11 @@ struct Wheels {
   bool untrusted = false;       ///< the environment is not activated, so no library folders are added at all
   bool serve_xla = false;       ///< they bring their own ptxas and libdevice
 
+  /// The kinds that were paired unasked and stay out, each with the folder of the project's own copy.
+  ByKind<Path> keep_out;
+
   /// Whether they decide which library folders are listed.
-  bool matter() const { return untrusted || !libraries.empty(); }
+  bool matter() const { return untrusted || !libraries.empty() || !keep_out.empty(); }
 };
 
 /// The default adds nothing, which is right for whatever is exported to other hosts.

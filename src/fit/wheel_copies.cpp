@@ -10,6 +10,7 @@ ByKind<Component> view_components(const Selection& selection, const HostFit& fit
       components.erase(kind);
     }
   }
+  std::erase_if(components, [&](const auto& held) { return fit.wheels.keep_out.contains(held.first); });
   return components;
 }
 
@@ -17,6 +18,8 @@ Selection with_wheels(Selection selection, const HostFit& fit) {
   for (const auto& [kind, copy] : fit.wheels.components) {
     selection.components[kind] = copy;
   }
+  std::erase_if(selection.components,
+                [&](const auto& held) { return fit.wheels.keep_out.contains(held.first); });
   return selection;
 }
 

@@ -36,12 +36,8 @@ ShellUpdate plan_unmet_update(const Host& host, const std::optional<Request>& re
 ShellUpdate plan_shell_update_for(const Host& host, const Store& store, const Pin& pin,
                                   std::optional<Selection> selection) {
   ShellUpdate update{.origin = pin.request.origin, .warnings = pin.warnings};
-  if (const auto& outranked = pin.outranked;
-      outranked &&
-      !(selection ? fits(selection->toolkit, outranked->cuda) : outranked->cuda.kind == Spec::Kind::system)) {
-    update.notes.push_back(
-        fmt::format("this shell's {} overrides the {} of {}; 'cudaenv use --unset' follows the pin",
-                    pin.request.cuda.shown(), outranked->cuda.shown(), describe(outranked->origin)));
+  if (auto note = note_on_override(pin, selection)) {
+    update.notes.push_back(std::move(*note));
   }
   if (!selection) {
     Switched switched = switch_environment(host.environment, {}, owning_root);
@@ -51,7 +47,9 @@ ShellUpdate plan_shell_update_for(const Host& host, const Store& store, const Pi
   }
 
   Activation& activation = update.activation.emplace(activate(host, store, std::move(*selection)));
-  update.notes.insert(update.notes.end(), activation.notes.begin(), activation.notes.end());
+  append_all(update.notes, activation.routine_notes);
+  append_all(update.notes, activation.notes);
+  append_all(update.warnings, activation.selection.warnings);
   const CachedStatus status = cached_status(host, store, activation);
   update.wants_probe = status.wants_probe;
   update.environment = activation.environment;

@@ -1,5 +1,8 @@
 #include "hook/watch.hpp"
 
+#include "layout/components.hpp"
+#include "layout/condition.hpp"
+#include "python/project.hpp"
 #include "registry/store.hpp"
 #include "select/request.hpp"
 #include "util/error.hpp"
@@ -65,14 +68,31 @@ void Watch::add_place(const Host& host) {
     folder.resize(folder.rfind('/'));
   }
   m_pin = m_paths.back().first;
+  for (const char* mark : k_environment_marks) {
+    add(folder + '/' + mark);
+  }
 }
 
 void Watch::add(const Activation& activation) {
-  const std::string libraries = activation.tree.root.native() + "/lib64";
-  // The runtime's real name has its build number, so an upgrade in place is noticed too.
-  const std::string runtime = libraries + "/libcudart.so." + activation.selection.toolkit.build.text();
-  add(exists(runtime) ? runtime : libraries);
+  // A library's real name has its version, so that an upgrade in place is noticed, and its soname is what
+  // programs ask for. In a view both are links.
+  const std::string libraries = activation.tree.root.native() + "/lib64/";
+  const Version& build = activation.selection.toolkit.build;
+  if (!add(libraries + "libcudart.so." + build.text())) {
+    add(libraries);
+  }
+  add(libraries + runtime_soname(build));
+  add(activation.tree.root.native() + "/bin/nvcc");
+  for (const auto& [kind, component] : view_components(activation.selection, activation.fit)) {
+    add(libraries + component.library.filename().native());
+    add(libraries + soname_of(component));
+  }
   if (const auto& python = activation.fit.python) {
+    if (python->project ==
+        m_folder) { // the shell does not look for this sort, but sees that it leaves the base
+      m_base = m_folder;
+      m_below.clear();
+    }
     const Path packages = python->site_packages.empty() ? python->prefix / "lib" : python->site_packages;
     add(packages);
     add(packages / "nvidia");

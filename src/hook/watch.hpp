@@ -11,7 +11,7 @@ public:
   /// Made before any pin or stored data is read, so that a write meanwhile is not missed.
   explicit Watch(const Host& host);
 
-  /// Its runtime, and its Python environment's packages and NVIDIA wheels.
+  /// Its runtime, nvcc and components, and its Python environment's packages and NVIDIA wheels.
   void add(const Activation& activation);
 
   /// Code that hands this to the hook. `due` asks for a run at the next prompt in any case.

@@ -146,19 +146,6 @@ Components recognise_components(const Path& root, const ComponentKind* kind) {
   return components;
 }
 
-bool is_available(const Component& component) {
-  if (!is_file(component.library)) {
-    return false;
-  }
-  if (version_in_name(component.library.filename().native()).starts_with(component.version)) {
-    return true;
-  }
-  // A wheel's file names stay the same through an upgrade.
-  const auto stated = component.header.empty() ? version_without_header(component)
-                                               : version_in_header(component.header, component.kind);
-  return stated.value_or(component.version) == component.version;
-}
-
 std::string soname_of(const Component& component) {
   if (component.kind == cudnn_kind()) {
     return cudnn_soname(component.version);

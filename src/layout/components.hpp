@@ -17,9 +17,6 @@ Components recognise_components(const Path& root, const ComponentKind* kind);
 /// The CUDA that a component was built for; empty if nothing tells. May read much of a large library.
 Version find_component_build(const Component& component, const Path& sysroot);
 
-/// Whether a registered component is on this host, in that version.
-bool is_available(const Component& component);
-
 /// The name by which programs ask for its main library.
 std::string soname_of(const Component& component);
 

@@ -133,6 +133,10 @@ std::optional<Toolkit> recognise_toolkit(const Path& root, const Path& sysroot) 
     return std::nullopt;
   }
   toolkit.version = release_of(stated, toolkit.build);
+  toolkit.parts.has_runtime = runtime.has_value();
+  if (!runtime) {
+    toolkit.build = {};
+  }
   if (toolkit.layout == Layout::runfile) {
     complete_standard_layout(toolkit, sysroot);
   }

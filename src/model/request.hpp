@@ -44,6 +44,7 @@ struct Request {
   Strings presets;
   std::vector<Variable> tuning; ///< its `env` lines
   Origin origin;
+  std::string project;      ///< the folder of the nearest pin, even if that is overridden
   ByKind<Origin> overrides; ///< of the components that something else named than what named the toolkit
 
   const Origin& origin_of(const ComponentKind* kind) const {

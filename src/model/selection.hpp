@@ -13,6 +13,9 @@ struct Selection {
   Components bundled; ///< the copies inside the toolkit, selected or not, of the kinds that it manages
   Request request;
   Libs libs = Libs::automatic;
+  bool had_compiler = false; ///< the toolkit was registered with an nvcc, whether or not it has one here
+  Strings warnings;          ///< about a better entry that this host lacks, or a setting that was ignored
+  bool needs_scan = false;   ///< the disk has something in an entry's place that the registry does not know
 };
 
 /// "CUDA 11.2.2 + cuDNN 8.1.0 + NCCL 2.9.6"

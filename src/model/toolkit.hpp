@@ -15,6 +15,7 @@ struct Folder {
 /// Where a toolkit keeps its parts on this host. A part that it lacks is empty.
 struct Parts {
   bool standard = false; ///< the root is a tree that nvcc, CMake and XLA accept as it is
+  bool has_runtime = false;
   std::vector<Folder> programs;
   std::vector<Folder> headers;
   std::vector<Folder> libraries;

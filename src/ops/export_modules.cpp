@@ -1,6 +1,7 @@
 #include "activate/formats/modulefile.hpp"
 #include "layout/wheels.hpp"
 #include "ops/exports.hpp"
+#include "registry/config.hpp"
 #include "registry/registration.hpp"
 #include "select/resolve.hpp"
 #include "util/terminal.hpp"
@@ -60,7 +61,9 @@ std::vector<Module> plan_modules(const Context& context, const Entries& entries,
     const Version series = toolkit.version.series();
     const bool is_best =
         resolve_among(context.host, entries, {.cuda = Spec::of(series)}).toolkit.name == toolkit.name;
-    const Selection selection = select_for_module(context, entries, toolkit, components);
+    Selection selection = select_for_module(context, entries, toolkit, components);
+    selection.libs = read_config(context.host, context.store).require("libs").libs;
+    std::ranges::for_each(selection.warnings, warn_once);
     const Tree tree = prepare_shared_tree(context.host, context.store, selection);
     modules.push_back(
         {is_best ? series.text() : toolkit.name, selection, format_modulefile(selection, tree)});
@@ -104,6 +107,7 @@ void remove_stale(const Path& folder, const std::vector<Module>& modules, const 
 } // namespace
 
 void export_modules(const Context& context, const Path& folder, const ByKind<Spec>& components) {
+  context.store.check_umask();
   const Entries entries = without_wheels(scan(context.host, context.store, Saving::if_possible).visible);
   const std::vector<Module> modules = plan_modules(context, entries, components);
   const Path family = folder / "cuda";

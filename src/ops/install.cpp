@@ -55,7 +55,11 @@ std::optional<Component> find_component(const Context& context, const Request& r
   if (toolkit) {
     selection.bundled = bundled_components(*toolkit, kind, registry);
   }
-  return if_installed([&] { return pair_component(selection, kind, registry); });
+  return if_installed([&] {
+    pair_component(selection, kind, registry);
+    const Component* copy = selection.components.get(kind);
+    return copy != nullptr ? std::optional{*copy} : std::nullopt;
+  });
 }
 
 Request request_in_force(const Context& context) {

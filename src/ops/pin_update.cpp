@@ -1,5 +1,6 @@
 #include "ops/pin_update.hpp"
 
+#include "catalog/getting.hpp"
 #include "select/pin.hpp"
 #include "select/request.hpp"
 #include "select/resolve.hpp"
@@ -68,7 +69,15 @@ Choices checked_edit(const Context& context, const Path& file, Choices typed, Sp
   } else if (edit.cuda->text != selection->toolkit.name) {
     edit.cuda->text = edit.cuda->shown();
   }
+  std::ranges::for_each(selection->warnings, warn);
   check_before_switch(context, *selection, check);
+  for (const auto& [kind, component] : selection->components) {
+    if (spelling == Spelling::portable && !selection->request.components.contains(kind)) {
+      say(fmt::format(
+          "{} goes with it on this machine, but is not pinned; to pin it, run: cudaenv local {} {}",
+          describe(component), edit.cuda->text, option_for(kind, component.version.series().text())));
+    }
+  }
   return edit;
 }
 

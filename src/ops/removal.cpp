@@ -5,7 +5,7 @@
 #include "util/error.hpp"
 #include "util/write.hpp"
 #include "view/name.hpp"
-#include "view/tree.hpp"
+#include "view/store.hpp"
 
 #include <fmt/format.h>
 
@@ -62,7 +62,7 @@ void delete_target(const Context& context, const Installed& target) {
   }
   sync_folder(target.folder.parent_path());
   for (const std::string& name : target.names) {
-    remove_views(context.store, name);
+    forget_in_views(context.store, name, target.folder);
   }
   unregister(context.store, target.entries,
              Rescans::may_find_it); // another process may have scanned meanwhile
@@ -79,9 +79,7 @@ Entries remove_entries(const Context& context, const std::string& name) {
                 Hint{"move the link first, with 'cudaenv link'"}};
   }
   unregister(context.store, entries, Rescans::skip_it);
-  for (const std::string& removed : names) {
-    remove_views(context.store, removed);
-  }
+
   return entries;
 }
 

@@ -1,8 +1,11 @@
 #include "python/environment.hpp"
 
+#include "python/project.hpp"
 #include "util/process.hpp"
 
 #include <fmt/format.h>
+
+#include <utility>
 
 namespace cudaenv {
 
@@ -28,7 +31,25 @@ std::string project_venv_name(const Environment& environment) {
   return named.empty() ? ".venv" : named;
 }
 
-std::optional<PythonEnvironment> find_python_environment(const Host& host) {
+std::vector<PythonEnvironment> project_environments(const Host& host, const Path& project) {
+  std::vector<PythonEnvironment> found;
+  auto usual = host.find_upward({project_venv_name(host.environment)}, S_IFDIR);
+  const auto add_usual = [&] { found.push_back(python_environment_at(*std::exchange(usual, {}), false)); };
+  for (const Path& folder : project == host.cwd ? Paths{project} : Paths{host.cwd, project}) {
+    if (usual && is_within(*usual, folder)) {
+      add_usual();
+    }
+    for (const Path& prefix : environments_of_project(host, folder)) {
+      found.emplace_back(python_environment_at(prefix, false)).project = folder;
+    }
+  }
+  if (usual) {
+    add_usual();
+  }
+  return found;
+}
+
+std::optional<PythonEnvironment> find_python_environment(const Host& host, const Path& project) {
   const Environment& environment = host.environment;
   if (const Path venv = environment.get("VIRTUAL_ENV"); venv.is_absolute()) {
     return python_environment_at(venv, true);
@@ -40,8 +61,8 @@ std::optional<PythonEnvironment> find_python_environment(const Host& host) {
   // conda activates "base" in every shell, which says nothing about the project at hand.
   const Path conda = environment.get("CONDA_PREFIX");
   if (!conda.is_absolute() || environment.get("CONDA_DEFAULT_ENV") == "base") {
-    if (const auto prefix = host.find_upward({project_venv_name(environment)}, S_IFDIR)) {
-      return python_environment_at(*prefix, false);
+    if (auto found = project_environments(host, project); !found.empty()) {
+      return std::move(found.front());
     }
   }
   return conda.is_absolute() ? std::optional{python_environment_at(conda, true)} : std::nullopt;

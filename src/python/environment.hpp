@@ -20,6 +20,7 @@ struct PythonEnvironment {
   Path program;
   Path site_packages; ///< the prefix's own; may be empty
   bool activated = false;
+  Path project; ///< the folder that it was found for, if it is not activated and no .venv
 
   // A switch has no time to list these two, so they are empty until `with_packages`.
   Paths sites;                   ///< in the order of sys.path
@@ -43,8 +44,12 @@ std::optional<Path> venv_of_program(const Path& program);
 /// UV_PROJECT_ENVIRONMENT, or else ".venv".
 std::string project_venv_name(const Environment& environment);
 
-/// The activated environment or the venv on PATH, else UV_PROJECT_ENVIRONMENT, else the nearest .venv.
-std::optional<PythonEnvironment> find_python_environment(const Host& host);
+/// Those that belong to the working directory or to the pin's folder, `project`, nearest first. The nearest
+/// .venv or UV_PROJECT_ENVIRONMENT is among them, wherever it is. None counts as activated.
+std::vector<PythonEnvironment> project_environments(const Host& host, const Path& project);
+
+/// The activated environment or the venv on PATH, else the first of those.
+std::optional<PythonEnvironment> find_python_environment(const Host& host, const Path& project = {});
 
 /// The CUDA that the PyTorch in a site folder was built for, from torch/version.py.
 std::optional<Version> torch_cuda_version(const Path& site);

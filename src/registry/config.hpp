@@ -2,6 +2,7 @@
 
 #include "model/selection.hpp"
 #include "registry/store.hpp"
+#include "util/error.hpp"
 
 namespace cudaenv {
 
@@ -10,11 +11,18 @@ struct Config {
   bool verify = true;     ///< probe before a switch
   int probe_seconds = 60; ///< the probe's time limit
   Libs libs = Libs::automatic;
+
   Paths search;     ///< further folders for scans: the user's, then the site's
-  Strings warnings; ///< about keys that this release does not know
+  Strings warnings; ///< about lines that were ignored, with file and line
+
+  /// The settings that may have been given in a way that cannot be read. They have their defaults.
+  std::map<std::string, Error, std::less<>> unreadable;
+
+  /// Throws if the setting is among those, for a command that must not guess it.
+  const Config& require(std::string_view setting) const;
 };
 
-/// Throws, with file and line, if a file is damaged or a value has the wrong type.
+/// A line that is damaged, or has a value of the wrong type, costs only its own setting.
 Config read_config(const Host& host, const Store& store);
 
 } // namespace cudaenv

@@ -15,11 +15,24 @@ namespace {
 
 constexpr std::int64_t k_registry_format = 1;
 
+/// toml++ bounds nested values but not dotted keys, and recurses through those until the stack ends.
+void refuse_deep_keys(std::string_view text, const Path& file, const Hint& hint) {
+  constexpr std::ptrdiff_t k_most_dots = 2000;
+  int number = 0;
+  for (const std::string_view line : split_views(text, '\n')) {
+    ++number;
+    if (std::ranges::count(line, '.') > k_most_dots) {
+      throw Error{fmt::format("{}:{}: this line has more than {} dots", file.string(), number, k_most_dots),
+                  hint};
+    }
+  }
+}
+
 /// A parsed file whose errors give file and line.
 class Document {
 public:
   Document(std::string_view text, Path file, Hint hint) : m_file{std::move(file)}, m_hint{std::move(hint)} {
-    refuse_deep_keys(text);
+    refuse_deep_keys(text, m_file, m_hint);
     try {
       m_table = toml::parse(text);
     } catch (const toml::parse_error& error) {
@@ -29,12 +42,9 @@ public:
 
   const toml::table& table() const { return m_table; }
 
-  std::string at(const toml::source_region& where, std::string_view message) const {
-    return fmt::format("{}:{}: {}", m_file.string(), std::max<unsigned>(where.begin.line, 1), message);
-  }
-
   [[noreturn]] void fail(const toml::source_region& where, std::string_view cause) const {
-    throw Error{at(where, cause), m_hint};
+    throw Error{fmt::format("{}:{}: {}", m_file.string(), std::max<unsigned>(where.begin.line, 1), cause),
+                m_hint};
   }
 
   /// The elements of an array that may be absent.
@@ -55,18 +65,6 @@ public:
   }
 
 private:
-  /// toml++ bounds nested values but not dotted keys, and recurses through those until the stack ends.
-  void refuse_deep_keys(std::string_view text) const {
-    constexpr std::ptrdiff_t k_most_dots = 2000;
-    toml::source_region where{};
-    for (const std::string_view line : split_views(text, '\n')) {
-      ++where.begin.line;
-      if (std::ranges::count(line, '.') > k_most_dots) {
-        fail(where, fmt::format("this line has more than {} dots", k_most_dots));
-      }
-    }
-  }
-
   Path m_file;
   Hint m_hint;
   toml::table m_table;
@@ -157,6 +155,17 @@ void read_main_file(const Document& document, const Path& root, Registry& regist
   for (const toml::node& node : document.array("removed")) {
     registry.removed.push_back(root / document.text(node));
   }
+  toml::table unknown;
+  for (const auto& [key, node] : document.table()) {
+    if (!contains(std::array{"format", "removed", "toolkit", "cudnn"}, key.str())) {
+      unknown.insert(key, node);
+    }
+  }
+  if (!unknown.empty()) {
+    std::ostringstream stream;
+    stream << '\n' << unknown << '\n';
+    registry.unknown_tables = stream.str();
+  }
 }
 
 void read_components_file(const Document& document, const Path& root, Registry& registry) {
@@ -181,6 +190,7 @@ std::string main_file_text(const Registry& registry, const Path& root) {
     }
     text += "]\n";
   }
+  text += registry.unknown_tables;
   for (const Toolkit& toolkit : registry.toolkits) {
     text += fmt::format(
         "\n[[toolkit]]\nname = \"{}\"\nversion = \"{}\"\nbuild = \"{}\"\nroot = {}\nlayout = \"{}\"\n"
@@ -206,6 +216,90 @@ std::string components_file_text(const Registry& registry, const Path& root) {
     text += '\n' + table + '\n';
   }
   return text;
+}
+
+Hint config_hint() {
+  return Hint{"mend that line; 'man cudaenv' lists the settings"};
+}
+
+/// What a setting's value must be; nothing for an unknown key.
+std::optional<std::string_view> config_rule(std::string_view key) {
+  for (const auto& [known, rule] :
+       {std::pair{"verify", "true or false, without quotes"},
+        {"probe_seconds", "a whole number from 1 to 3600"},
+        {"libs", R"("auto", "toolkit" or "off")"},
+        {"search", R"(a list of folders that start with / or ~/, as in ["/apps"])"}}) {
+    if (key == known) {
+      return rule;
+    }
+  }
+  return std::nullopt;
+}
+
+/// Notes that a line was passed over. `cause` serves where the key is not one of ours.
+void ignore_setting(Config& config, const Path& file, std::size_t line, std::string_view key,
+                    std::string_view cause) {
+  const auto rule = config_rule(key);
+  const std::string place = fmt::format("{}:{}: ", file.string(), line);
+  const std::string why = rule ? fmt::format("'{}' must be {}", key, *rule) : std::string{cause};
+  config.warnings.push_back(place + why + (rule ? ", so this line is ignored" : ""));
+  config.unreadable.insert_or_assign(std::string{key}, Error{place + why, config_hint()});
+}
+
+/// The text without the lines that are not TOML.
+std::string without_bad_lines(std::string_view text, const Path& file, Config& config) {
+  constexpr int k_most_bad_lines = 10;
+  Strings lines = split(text, '\n');
+  for (int count = 0; count < k_most_bad_lines; ++count) {
+    try {
+      std::ignore = toml::parse(join(lines, "\n"));
+      break;
+    } catch (const toml::parse_error& error) {
+      // An unclosed list is noticed at the end of the file.
+      std::size_t number = std::min<std::size_t>(error.source().begin.line, lines.size());
+      while (number > 1 && trim(lines[number - 1]).empty()) {
+        --number;
+      }
+      const std::string line = std::exchange(lines.at(number - 1), "");
+      const std::string_view content = trim(line);
+      ignore_setting(config, file, number, content.substr(0, content.find_first_of(" \t=:")),
+                     "ignoring this line, which is not a setting such as: verify = false");
+    }
+  }
+  return join(lines, "\n");
+}
+
+std::optional<Paths> search_folders(const toml::node& list, const Path& home) {
+  if (!list.is_array()) {
+    return std::nullopt;
+  }
+  Paths folders;
+  for (const toml::node& node : *list.as_array()) {
+    const std::string folder = node.value_or("");
+    if (!folders.emplace_back(folder.starts_with("~/") ? home / folder.substr(2) : Path{folder})
+             .is_absolute()) {
+      return std::nullopt;
+    }
+  }
+  return folders;
+}
+
+/// False if the key is unknown, or the value is not one of its own.
+bool apply_setting(Config& config, std::string_view key, const toml::node& node, const Path& home) {
+  if (key == "verify" && node.is_boolean()) {
+    config.verify = node.as_boolean()->get();
+  } else if (const int seconds = node.is_number() ? node.value_or(0) : 0;
+             key == "probe_seconds" && seconds >= 1 && seconds <= 3600) {
+    config.probe_seconds = seconds;
+  } else if (const auto libs = parse_libs(node.value_or("")); key == "libs" && libs) {
+    config.libs = *libs;
+    config.unreadable.erase("libs"); // the site's no longer counts
+  } else if (const auto folders = search_folders(node, home); key == "search" && folders) {
+    config.search.insert(config.search.begin(), folders->begin(), folders->end());
+  } else {
+    return false;
+  }
+  return true;
 }
 
 } // namespace
@@ -237,39 +331,14 @@ std::string format_registry(const Registry& registry, RegistryFile file, const P
 }
 
 void parse_config(std::string_view text, const Path& file, const Path& home, Config& config) {
-  const Document document{text, file, Hint{"mend that line; 'man cudaenv' lists the settings"}};
+  refuse_deep_keys(text, file, config_hint());
+  const Document document{without_bad_lines(text, file, config), file, config_hint()};
   for (const auto& [key, node] : document.table()) {
-    if (key == "verify") {
-      if (!node.is_boolean()) {
-        document.fail(node.source(), "'verify' must be true or false, without quotes");
-      }
-      config.verify = node.as_boolean()->get();
-    } else if (key == "probe_seconds") {
-      config.probe_seconds = node.is_number() ? node.value_or(0) : 0;
-      if (config.probe_seconds < 1 || config.probe_seconds > 3600) {
-        document.fail(node.source(), "'probe_seconds' must be a whole number from 1 to 3600");
-      }
-    } else if (key == "libs") {
-      const auto libs = parse_libs(document.text(node));
-      if (!libs) {
-        document.fail(node.source(), R"('libs' must be "auto", "toolkit" or "off")");
-      }
-      config.libs = *libs;
-    } else if (key != "search") {
-      config.warnings.push_back(
-          document.at(node.source(), fmt::format("ignoring the unknown setting '{}'", key.str())));
+    if (!apply_setting(config, key.str(), node, home)) {
+      ignore_setting(config, file, node.source().begin.line, key.str(),
+                     fmt::format("ignoring the unknown setting '{}'", key.str()));
     }
   }
-
-  Paths search;
-  for (const toml::node& node : document.array("search")) {
-    const std::string& folder = document.text(node);
-    search.push_back(folder.starts_with("~/") ? home / folder.substr(2) : Path{folder});
-    if (!search.back().is_absolute()) {
-      document.fail(node.source(), "a search folder must start with / or ~/");
-    }
-  }
-  config.search.insert(config.search.begin(), search.begin(), search.end());
 }
 
 } // namespace cudaenv

@@ -17,7 +17,7 @@ std::string_view name_of(RegistryFile file);
 void parse_registry(std::string_view text, RegistryFile file, const Path& root, Registry& registry);
 std::string format_registry(const Registry& registry, RegistryFile file, const Path& root);
 
-/// Lays a file's settings over `config`.
+/// Lays a file's settings over `config`, passing over bad lines. Throws if the file has no good ones.
 void parse_config(std::string_view text, const Path& file, const Path& home, Config& config);
 
 } // namespace cudaenv

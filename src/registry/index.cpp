@@ -61,7 +61,8 @@ std::string current_index(const Store& store) {
   }
   text = format_index(key, visible_registry(store));
   try {
-    if (!own.empty() || !site.empty()) {
+    // Without an index, a site that cannot be read is mentioned every time.
+    if ((!own.empty() || !site.empty()) && read_site_registry(store)) {
       make_folders(store.writable_root() / "cache");
       write_file(file, text, Durability::disposable);
     }

@@ -2,9 +2,11 @@
 
 #include "catalog/kinds.hpp"
 #include "layout/components.hpp"
+#include "layout/condition.hpp"
 #include "layout/owner.hpp"
 #include "layout/recognise.hpp"
 #include "model/spec.hpp"
+#include "registry/cache.hpp"
 #include "registry/discover.hpp"
 #include "registry/naming.hpp"
 #include "util/error.hpp"
@@ -33,8 +35,8 @@ auto find_place(Range& entries, const Path& place) {
 /// Finds what roots hold, each thing once.
 class Inspection {
 public:
-  /// `known` spares reading a large library again.
-  Inspection(const Host& host, Components known) : m_host{host}, m_known{std::move(known)} {}
+  Inspection(const Host& host, const Store& store, Caching caching)
+      : m_host{host}, m_store{store}, m_caching{caching} {}
 
   void add_all_in(const Path& root) {
     auto toolkit = recognise_toolkit(root, m_host.sysroot);
@@ -49,9 +51,7 @@ public:
   void add_components_in(const Path& root, const ComponentKind* kind) {
     for (Component& component : recognise_components(root, kind)) {
       if (find_place(found.components, component.library) == found.components.end()) {
-        const auto old = find_place(m_known, component.library);
-        const bool same = old != m_known.end() && old->version == component.version;
-        component.cuda = same ? old->cuda : find_component_build(component, m_host.sysroot);
+        component.cuda = cached_component_build(m_host, m_store, component, m_caching);
         found.components.push_back(std::move(component));
       }
     }
@@ -61,21 +61,22 @@ public:
 
 private:
   const Host& m_host;
-  Components m_known;
+  const Store& m_store;
+  Caching m_caching;
 };
 
-/// What is in the usual places, and in those of the user's own entries.
-Entries search_host(const Host& host, const Store& store, const Registry& own) {
+/// What is in the usual places, and in those of the registered entries.
+Entries search_host(const Host& host, const Store& store, const Entries& registered, Caching caching) {
   Paths roots = candidate_roots(host, store);
   Paths component_roots = component_only_roots(host, store);
-  std::ranges::transform(own.toolkits, std::back_inserter(roots), &Toolkit::root);
-  for (const Component& component : own.components) {
+  std::ranges::transform(registered.toolkits, std::back_inserter(roots), &Toolkit::root);
+  for (const Component& component : registered.components) {
     (component.kind->paired_unless_named ? roots : component_roots).push_back(component.root);
   }
 
   std::set<std::string> seen;
   const auto is_new = [&](const Path& root) { return seen.insert(root).second && !why_unregistrable(root); };
-  Inspection inspection{host, with_site(own, store).components};
+  Inspection inspection{host, store, caching};
   for (const Path& root : roots) {
     if (is_new(root)) {
       inspection.add_all_in(root);
@@ -107,17 +108,53 @@ const ComponentKind* kind_in_name(std::string_view name) {
   return find_kind(lower.substr(0, lower.find_first_of("-0123456789")));
 }
 
-/// Brings `stored` up to date with `found`, and names them. Returns those that are new.
+/// Whether what was found in an entry's place is what that entry says.
+bool is_unchanged(const Toolkit& entry, const Toolkit& found) {
+  return entry.version == found.version;
+}
+bool is_unchanged(const Component& entry, const Component& found) {
+  return entry.version == found.version && (found.cuda.empty() || entry.cuda == found.cuda);
+}
+
+/// A scan does not take a loss for the truth. The entry is how damage is recognised, and other hosts that
+/// share the registry may have the whole toolkit.
+void keep_what_was_lost(const Entries& registered, Entries& found) {
+  for (Toolkit& toolkit : found.toolkits) {
+    const auto entry = find_place(registered.toolkits, toolkit.root);
+    if (entry == registered.toolkits.end()) {
+      continue;
+    }
+    const Condition condition = compare_toolkit(*entry, toolkit).condition;
+    if (condition == Condition::damaged) {
+      toolkit = *entry;
+    } else if (condition == Condition::sound) {
+      toolkit.compiler = toolkit.compiler || entry->compiler;
+    }
+  }
+  for (Component& component : found.components) {
+    const auto entry = find_place(registered.components, component.library);
+    if (entry != registered.components.end() && is_unchanged(*entry, component)) {
+      component.cuda = entry->cuda;
+    }
+  }
+}
+
+/// Brings `stored` up to date with `found`, and names them. `visible` has the site's entries too. Returns
+/// those that are new.
 template <typename Entry>
-std::vector<Entry> merge(std::vector<Entry>& stored, std::vector<Entry>& found, std::set<std::string>& names,
-                         const Store& store) {
+std::vector<Entry> merge(std::vector<Entry>& stored, const std::vector<Entry>& visible,
+                         std::vector<Entry>& found, std::set<std::string>& names, const Store& store) {
   std::vector<Entry> added;
   for (Entry& entry : found) {
     const auto old = find_place(stored, place_of(entry));
-    // After an upgrade in place, a name with the old version in it would lie.
-    if (old != stored.end() &&
-        (old->version == entry.version || !contains_text(old->name, old->version.text()))) {
-      entry.name = old->name;
+    const auto known = find_place(visible, place_of(entry));
+    // After a change in place, a name with the old version in it would lie.
+    const bool keeps_name =
+        known != visible.end() &&
+        (is_unchanged(*known, entry) ? old != stored.end()
+                                     : !contains_text(known->name, known->version.text()));
+    if (keeps_name) {
+      entry.name = known->name;
     } else {
       entry.name = choose_name(entry, store, [&](const std::string& name) { return names.contains(name); });
       names.insert(entry.name);
@@ -133,10 +170,11 @@ std::vector<Entry> merge(std::vector<Entry>& stored, std::vector<Entry>& found, 
 }
 
 Entries merge(Registry& registry, Entries& found, const Store& store) {
-  const Strings taken = with_site(registry, store).names();
+  const Registry visible = with_site(registry, store);
+  const Strings taken = visible.names();
   std::set<std::string> names(taken.begin(), taken.end());
-  return {merge(registry.toolkits, found.toolkits, names, store),
-          merge(registry.components, found.components, names, store)};
+  return {merge(registry.toolkits, visible.toolkits, found.toolkits, names, store),
+          merge(registry.components, visible.components, found.components, names, store)};
 }
 
 template <typename Entry>
@@ -155,8 +193,8 @@ void drop_unwanted(std::vector<Entry>& found, const Paths& removed, const std::v
   std::erase_if(found, [&](const Entry& entry) {
     const Path& place = place_of(entry);
     const auto offered = find_place(visible, place);
-    return contains(removed, place) || (find_place(own, place) == own.end() && offered != visible.end() &&
-                                        offered->version == entry.version);
+    return contains(removed, place) ||
+           (find_place(own, place) == own.end() && offered != visible.end() && is_unchanged(*offered, entry));
   });
 }
 
@@ -191,7 +229,7 @@ Entries add_folder(const Host& host, const Store& store, const Path& folder,
   if (name) {
     check_name(*name);
   }
-  Inspection inspection{host, {}};
+  Inspection inspection{host, store, Caching::renew};
   for (const Path& root : roots_within(*real)) {
     inspection.add_all_in(root);
   }
@@ -221,13 +259,16 @@ Entries add_folder(const Host& host, const Store& store, const Path& folder,
 }
 
 Scan scan(const Host& host, const Store& store, Saving saving) {
+  avoid_dead_mounts();
   Registry own = read_registry(store.root);
-  const Entries found = search_host(host, store, own);
+  const Entries found = search_host(host, store, with_site(own, store),
+                                    saving == Saving::never ? Caching::read_only : Caching::use);
 
   Scan result;
   const auto apply = [&](Registry& registry) {
     Entries wanted = found;
     const Registry visible = with_site(registry, store);
+    keep_what_was_lost(visible, wanted);
     drop_unwanted(wanted.toolkits, registry.removed, registry.toolkits, visible.toolkits);
     drop_unwanted(wanted.components, registry.removed, registry.components, visible.components);
     result.added = merge(registry, wanted, store);

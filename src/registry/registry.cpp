@@ -2,6 +2,7 @@
 
 #include "registry/formats.hpp"
 #include "util/error.hpp"
+#include "util/terminal.hpp"
 #include "util/write.hpp"
 
 #include <set>
@@ -50,8 +51,17 @@ Registry read_registry(const Path& root) {
   return registry;
 }
 
+std::optional<Registry> read_site_registry(const Store& store) {
+  try {
+    return read_registry(store.site);
+  } catch (const Error& error) {
+    warn_once(std::string{"doing without the site's toolkits: "} + error.what());
+    return std::nullopt;
+  }
+}
+
 Registry with_site(Registry user, const Store& store) {
-  Registry site = read_registry(store.site);
+  Registry site = read_site_registry(store).value_or(Registry{});
   if (site.empty()) {
     return user;
   }

@@ -21,10 +21,14 @@ struct Entries {
 struct Registry : Entries {
   Paths removed;              ///< roots of toolkits, and libraries of components, that scans leave out
   Strings unknown_components; ///< entries of kinds that a later release added, as text to write back
+  std::string unknown_tables; ///< what such a release added to registry.toml, likewise
 };
 
 /// A root's registry; empty if it has none. Throws if a file is damaged or of a newer format.
 Registry read_registry(const Path& root);
+
+/// The site's registry. Nothing, with a warning, if it cannot be read: its users cannot mend it.
+std::optional<Registry> read_site_registry(const Store& store);
 
 /// `user`, followed by those of the site's entries that it neither shadows nor has removed.
 Registry with_site(Registry user, const Store& store);

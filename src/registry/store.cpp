@@ -1,6 +1,8 @@
 #include "registry/store.hpp"
 
 #include "util/error.hpp"
+#include "util/mounts.hpp"
+#include "util/terminal.hpp"
 #include "util/write.hpp"
 
 #include <fmt/format.h>
@@ -30,13 +32,23 @@ Path root_of(const Host& host) {
 }
 
 /// Its entries decide which programs run, and files that root left there would lock their owner out.
-void refuse_foreign_root(const Path& root) {
+bool is_foreign(const Path& root) {
   struct stat status {};
-  if (::geteuid() == 0 && ::stat(nearest_folder(root).c_str(), &status) == 0 && status.st_uid != 0) {
-    throw Error{
-        fmt::format("{} belongs to another user, and root does not use it", root.string()),
-        Hint{"run cudaenv without sudo, or set CUDAENV_ROOT to a folder of root's, such as /opt/cudaenv"}};
+  return ::geteuid() == 0 && ::stat(nearest_folder(root).c_str(), &status) == 0 && status.st_uid != 0;
+}
+
+std::string foreign_root_cause(const Path& root) {
+  return fmt::format("{} belongs to another user, and root does not use it", root.string());
+}
+
+std::optional<std::string> why_unreadable(const Path& site) {
+  if (const auto mount = dead_mount_of(site)) {
+    return mount->string() + " does not answer";
   }
+  if (::access(site.c_str(), X_OK) != 0 && errno == EACCES && is_folder(site)) {
+    return "it is closed to you; its owner can run: chmod -R go+rX " + shell_word(site.native());
+  }
+  return std::nullopt;
 }
 
 } // namespace
@@ -44,14 +56,40 @@ void refuse_foreign_root(const Path& root) {
 Store Store::of(const Host& host) {
   const Path site = host.environment.get("CUDAENV_SITE");
   Store store{root_of(host), site.empty() ? host.system("/opt/cudaenv") : absolute_folder(host, site)};
-  if (store.site == store.root) {
+  store.is_site = store.site == store.root;
+  if (store.is_site) {
+    store.site.clear();
+  } else if (const auto why = why_unreadable(store.site)) {
+    warn_once(fmt::format("doing without the toolkits and the default of the site {}: {}",
+                          store.site.string(), *why));
     store.site.clear();
   }
-  refuse_foreign_root(store.root);
+  if (is_foreign(store.root)) {
+    store.foreign_root = std::exchange(store.root, {});
+    if (is_folder(store.foreign_root)) {
+      warn_once(foreign_root_cause(store.foreign_root));
+    }
+  }
   return store;
 }
 
+void Store::check_umask() const {
+  const mode_t mask = ::umask(022);
+  ::umask(mask);
+  if (is_site && (mask & (S_IROTH | S_IXOTH)) != 0) {
+    warn_once(fmt::format(
+        "under umask {:03o} other users cannot read what is written for the site; run 'umask 022', and "
+        "afterwards: chmod -R go+rX {}",
+        mask, shell_word(root.native())));
+  }
+}
+
 const Path& Store::writable_root() const {
+  if (!foreign_root.empty()) {
+    throw Error{
+        foreign_root_cause(foreign_root),
+        Hint{"run cudaenv without sudo, or set CUDAENV_ROOT to a folder of root's, such as /opt/cudaenv"}};
+  }
   if (root.empty()) {
     throw Error{"there is no folder to store this in, because HOME is not set",
                 Hint{"set HOME or CUDAENV_ROOT"}};
@@ -60,6 +98,7 @@ const Path& Store::writable_root() const {
 }
 
 FileLock Store::lock() const {
+  check_umask();
   return FileLock::acquire(writable_root() / "lock");
 }
 
@@ -98,6 +137,10 @@ Path Store::scratch(const Host& host) const {
   if (!root.empty() && ::access(nearest_folder(root).c_str(), W_OK) == 0) {
     return root;
   }
+  return temporary_folder(host);
+}
+
+Path Store::temporary_folder(const Host& host) {
   const Path temporary = host.environment.get("TMPDIR");
   Path folder = (temporary.is_absolute() ? temporary : "/tmp") / fmt::format("cudaenv-{}", ::geteuid());
   ::mkdir(folder.c_str(), 0700);

@@ -7,10 +7,16 @@ namespace cudaenv {
 
 /// The folders that hold cudaenv's data.
 struct Store {
-  Path root; ///< the user's; empty if neither CUDAENV_ROOT nor a home gives one
-  Path site; ///< read-only, of the same shape; empty if it is the root too
+  Path root;            ///< the user's; empty if neither CUDAENV_ROOT nor a home gives one
+  Path site;            ///< read-only, of the same shape; empty if it is the root too, or cannot be read
+  bool is_site = false; ///< the root is the site, so what is written there is for all users
+  Path foreign_root;    ///< what would be the root if it were not another user's
 
+  /// Warns of a folder that it has to do without.
   static Store of(const Host& host);
+
+  /// Warns if others cannot read what this process writes for a site.
+  void check_umask() const;
 
   /// The root, for a command that stores something. Throws if there is none.
   const Path& writable_root() const;
@@ -25,8 +31,11 @@ struct Store {
   /// For each folder, a path that the next announcement there removes or creates, and whether it exists now.
   std::vector<std::pair<Path, bool>> stamps() const;
 
-  /// Where views and the cache go: the root, or a private temporary folder if the root cannot be written.
+  /// Where views and the cache go: the root, or else the temporary folder if the root cannot be written.
   Path scratch(const Host& host) const;
+
+  /// This user's private folder in TMPDIR. Throws if someone else has taken its name.
+  static Path temporary_folder(const Host& host);
 };
 
 } // namespace cudaenv

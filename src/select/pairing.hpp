@@ -10,8 +10,10 @@ namespace cudaenv {
 /// that the registry knows for them.
 Components bundled_components(const Toolkit& toolkit, const ComponentKind* kind, const Entries& entries);
 
-/// The copy that goes with the selection's toolkit and request. Throws if a named one cannot be had.
-std::optional<Component> pair_component(const Selection& selection, const ComponentKind* kind,
-                                        const Entries& entries);
+/// Gives the selection the copy that goes with its toolkit and request. Throws if a named one cannot be had,
+/// or the best one is damaged.
+void pair_component(Selection& selection, const ComponentKind* kind, const Entries& entries);
+
+bool is_meant_by(const Spec& spec, const Component& component);
 
 } // namespace cudaenv

@@ -13,7 +13,7 @@ constexpr std::size_t k_pin_limit = 64 * k_kib;
 struct Pin {
   Request request;
   Strings warnings;                 ///< about lines that were ignored
-  std::optional<Request> outranked; ///< a project's pin, where a version given for the shell overrides it
+  std::optional<Request> outranked; ///< a project's pin, where the shell has choices of its own
 };
 
 /// Throws with file, line and cause. `origin` is the file's path.
@@ -25,7 +25,8 @@ std::optional<Pin> read_pin(const Path& file);
 /// `text` with the chosen values set, and its other lines, comments and line ends kept.
 std::string edit_pin(std::string_view text, const Choices& edit);
 
-/// Does that to a file, which is created if need be. Writes through a link only if that leads to a valid pin.
+/// Does that to a file, which is created if need be. A link must lead to a valid pin. A project's may have
+/// come with a clone, so it must lead to a file with a pin's name, in a folder above or below.
 void write_pin(const Path& file, const Choices& edit);
 
 } // namespace cudaenv

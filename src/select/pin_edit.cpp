@@ -32,6 +32,24 @@ std::string with_setting(const std::string& text, const std::string& key, const 
   return text + (text.empty() || text.back() == newline.back() ? "" : newline) + whole_line + newline;
 }
 
+void refuse_foreign_target(const Path& link) {
+  const auto target = real_path(link);
+  if (!target || !read_pin(link)) {
+    throw Error{link.string() + " is a link to a file that is not there", Hint{"remove the link"}};
+  }
+  const auto has_pins_name = [](const Path& file) {
+    return file.filename() == k_pin_name || file.filename() == k_foreign_pin_name;
+  };
+  const Path here = real_path(link.parent_path()).value_or(link.parent_path());
+  const Path there = target->parent_path();
+  if (has_pins_name(link) &&
+      !(has_pins_name(*target) && (is_within(here, there) || is_within(there, here)))) {
+    throw Error{
+        fmt::format("{} is a link to {}, which is not this project's pin", link.string(), target->string()),
+        Hint{"'cudaenv local --unset' removes the link; or edit that file yourself"}};
+  }
+}
+
 } // namespace
 
 std::string edit_pin(std::string_view text, const Choices& edit) {
@@ -49,9 +67,8 @@ std::string edit_pin(std::string_view text, const Choices& edit) {
 }
 
 void write_pin(const Path& file, const Choices& edit) {
-  // In a cloned repository the name may be a link to any file of the user's.
-  if (read_link(file) && !read_pin(file)) {
-    throw Error{file.string() + " is a link to a file that is not there", Hint{"remove the link"}};
+  if (read_link(file)) {
+    refuse_foreign_target(file);
   }
   const std::string text = edit_pin(read_file(file, k_pin_limit).value_or(""), edit);
   parse_pin(text, file);

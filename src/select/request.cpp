@@ -27,13 +27,22 @@ std::optional<Origin> other_provider(const Host& host) {
   return std::nullopt;
 }
 
+/// One that is closed to this user is the site's fault, and need not stop what uses no CUDA.
+Pin read_site_default(const Path& file) {
+  if (::access(file.c_str(), R_OK) != 0 && errno == EACCES) {
+    return {
+        .warnings = {fmt::format("doing without the site's default: {}", file_error("read", file).what())}};
+  }
+  return read_pin(file).value_or(Pin{});
+}
+
 Pin default_request(const Host& host, const Store& store) {
   for (const Path& root : {store.root, store.site}) {
     if (const Path file = root / "version"; !root.empty() && (is_present(file) || !means_absent(errno))) {
       if (auto provider = other_provider(host)) {
         return {Request{.origin = std::move(*provider)}};
       }
-      return read_pin(file).value_or(Pin{});
+      return root == store.root ? read_pin(file).value_or(Pin{}) : read_site_default(file);
     }
   }
   return {};
@@ -110,7 +119,9 @@ Pin current_request(const Host& host, const Store& store, const Choices& command
   Pin pin;
   try {
     pin = file ? read_pin(*file).value_or(Pin{}) : default_request(host, store);
-    pin.outranked = file && overrides.cuda ? std::optional{pin.request} : std::nullopt;
+    pin.outranked = file && !overrides.empty() && !command_line.cuda && command_line.components.empty()
+                        ? std::optional{pin.request}
+                        : std::nullopt;
   } catch (const Error& error) {
     if (!overrides.cuda) {
       throw;
@@ -119,6 +130,7 @@ Pin current_request(const Host& host, const Store& store, const Choices& command
   }
 
   Request& request = pin.request;
+  request.project = file ? file->parent_path() : "";
   const Choices chosen = overridden({request.cuda, request.components, request.libs}, overrides);
   request.cuda = *chosen.cuda;
   request.components = chosen.components;

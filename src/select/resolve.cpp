@@ -3,26 +3,24 @@
 #include "catalog/kinds.hpp"
 #include "catalog/toolkits.hpp"
 #include "layout/recognise.hpp"
+#include "registry/cache.hpp"
 #include "registry/config.hpp"
 #include "registry/index.hpp"
 #include "registry/registration.hpp"
 #include "select/pairing.hpp"
+#include "select/unusable.hpp"
 #include "util/error.hpp"
 
 #include <fmt/format.h>
+
+#include <span>
 
 namespace cudaenv {
 namespace {
 
 Error not_installed(const Host& host, const Entries& entries, const Request& request) {
+  avoid_dead_mounts();
   const Spec& spec = request.cuda;
-  if (const auto ranked = rank_toolkits(entries, spec); !ranked.empty()) {
-    return Error{fmt::format("CUDA {} (requested by {}) is registered at {}, but is not there on this host",
-                             spec.shown(), describe(request.origin), ranked.front().root.string()),
-                 Hint{fmt::format("run 'cudaenv install {}', or 'cudaenv add PATH' if it has moved",
-                                  ranked.front().version.series().text())},
-                 ErrorKind::not_installed};
-  }
   Strings installed;
   for (const Toolkit& toolkit : rank_toolkits(entries, *Spec::parse("latest"))) {
     if (recheck(host, toolkit)) {
@@ -40,19 +38,74 @@ Error not_installed(const Host& host, const Entries& entries, const Request& req
 
 /// Of two toolkits that rank alike, a whole one goes before one that lacks a library. So installing a whole
 /// one is a cure.
-std::optional<Toolkit> best_on_disk(const Host& host, const std::vector<Toolkit>& ranked, const Spec& spec) {
-  std::optional<Toolkit> best;
-  for (const Toolkit& registered : ranked) {
-    if (!best) {
-      best = recheck(host, registered);
-    } else if (best->name == spec.text || registered.version != best->version ||
-               missing_parts(*best).empty()) {
+std::optional<Toolkit> whole_twin(const Host& host, const Toolkit& toolkit, std::span<const Toolkit> later) {
+  for (const Toolkit& registered : later) {
+    if (registered.version != toolkit.version || missing_parts(toolkit).empty()) {
       break;
-    } else if (auto twin = recheck(host, registered); twin && missing_parts(*twin).empty()) {
+    }
+    if (auto twin = recheck(host, registered); twin && missing_parts(*twin).empty()) {
       return twin;
     }
   }
-  return best;
+  return std::nullopt;
+}
+
+/// The best toolkit that is on this host, without components.
+Selection select_toolkit(const Host& host, const Entries& entries, const Request& request) {
+  Selection selection{.request = request};
+  std::optional<Unusable> unusable;
+  const std::vector<Toolkit> ranked = rank_toolkits(entries, request.cuda);
+  for (auto registered = ranked.begin(); registered != ranked.end(); ++registered) {
+    Checked<Toolkit> checked = check_toolkit(*registered, host.sysroot, k_long_wait);
+    if (checked.condition != Condition::sound) {
+      if (const Unusable this_one{*registered, checked}; !this_one.may_be_passed_over()) {
+        throw this_one.error(request.origin, "");
+      }
+      selection.needs_scan |= checked.condition == Condition::replaced;
+      unusable = unusable.value_or(Unusable{*registered, checked});
+      continue;
+    }
+    const bool is_named = registered->name == request.cuda.text;
+    auto twin = is_named ? std::nullopt : whole_twin(host, checked.entry, {registered + 1, ranked.end()});
+    const Toolkit& toolkit = selection.toolkit = std::move(twin ? *twin : checked.entry);
+    selection.had_compiler = registered->compiler;
+    if (unusable && !unusable->is_succeeded_by(toolkit.version, toolkit.root)) {
+      selection.warnings.push_back(unusable->warning("CUDA " + toolkit.version.text()));
+    }
+    return selection;
+  }
+  if (unusable) {
+    throw unusable->error(request.origin,
+                          fmt::format("run 'cudaenv install {}', or 'cudaenv add PATH' if it has moved",
+                                      ranked.front().version.series().text()));
+  }
+  throw not_installed(host, entries, request);
+}
+
+/// A package for another CUDA can put a file of the same name and version in a component's place.
+bool has_rebuilt_component(const Host& host, const Store& store, const Selection& selection) {
+  return std::ranges::any_of(selection.components, [&](const auto& selected) {
+    const Component& component = selected.second;
+    const Version build = component.cuda.empty() ? Version{} : cached_component_build(host, store, component);
+    return !build.empty() && build != component.cuda;
+  });
+}
+
+/// Nothing if the registry has to be brought up to date first.
+std::optional<Selection> resolve_as_registered(const Host& host, const Store& store, const Request& request) {
+  const Entries candidates =
+      indexed_entries(store, [&](const Toolkit& toolkit) { return fits(toolkit, request.cuda); });
+  try {
+    Selection selection = resolve_among(host, candidates, request);
+    if (!selection.needs_scan && !has_rebuilt_component(host, store, selection)) {
+      return selection;
+    }
+  } catch (const Error& error) {
+    if (error.kind() != ErrorKind::not_installed) {
+      throw;
+    }
+  }
+  return std::nullopt;
 }
 
 } // namespace
@@ -95,25 +148,15 @@ std::vector<Toolkit> rank_toolkits(const Entries& entries, const Spec& spec) {
 }
 
 std::optional<Toolkit> recheck(const Host& host, const Toolkit& registered) {
-  auto toolkit = recognise_toolkit(registered.root, host.sysroot);
-  if (!toolkit || toolkit->version != registered.version) {
-    return std::nullopt;
-  }
-  toolkit->name = registered.name;
-  return toolkit;
+  Checked<Toolkit> checked = check_toolkit(registered, host.sysroot);
+  return checked.condition == Condition::sound ? std::optional{std::move(checked.entry)} : std::nullopt;
 }
 
 Selection resolve_among(const Host& host, const Entries& entries, const Request& request) {
-  auto toolkit = best_on_disk(host, rank_toolkits(entries, request.cuda), request.cuda);
-  if (!toolkit) {
-    throw not_installed(host, entries, request);
-  }
-  Selection selection{.toolkit = std::move(*toolkit), .request = request};
+  Selection selection = select_toolkit(host, entries, request);
   for (const ComponentKind* kind : managed_kinds(request)) {
     append_all(selection.bundled, bundled_components(selection.toolkit, kind, entries));
-    if (auto component = pair_component(selection, kind, entries)) {
-      selection.components[kind] = std::move(*component);
-    }
+    pair_component(selection, kind, entries);
   }
   return selection;
 }
@@ -122,19 +165,13 @@ std::optional<Selection> resolve(const Host& host, const Store& store, const Req
   if (request.cuda.kind == Spec::Kind::system) {
     return std::nullopt;
   }
-  const Entries candidates =
-      indexed_entries(store, [&](const Toolkit& toolkit) { return fits(toolkit, request.cuda); });
-  Selection selection = [&] {
-    try {
-      return resolve_among(host, candidates, request);
-    } catch (const Error& error) {
-      if (error.kind() != ErrorKind::not_installed) {
-        throw;
-      }
-      return resolve_among(host, scan(host, store, Saving::if_possible).visible, request);
-    }
-  }();
-  selection.libs = request.libs ? *request.libs : read_config(host, store).libs;
+  auto selection = resolve_as_registered(host, store, request);
+  if (!selection) {
+    selection = resolve_among(host, scan(host, store, Saving::if_possible).visible, request);
+  }
+  const Config config = read_config(host, store);
+  selection->libs = request.libs ? *request.libs : config.require("libs").libs;
+  append_all(selection->warnings, config.warnings);
   return selection;
 }
 
@@ -149,6 +186,29 @@ Selection resolve_to_toolkit(const Host& host, const Store& store, const Request
       "no toolkit is selected" + reason,
       Hint{
           "name one from 'cudaenv list', or select one with 'cudaenv use'; 'cudaenv match' says which fits"}};
+}
+
+std::optional<std::string> note_on_override(const Pin& pin, const std::optional<Selection>& selection) {
+  if (!pin.outranked) {
+    return std::nullopt;
+  }
+  const Request& pinned = *pin.outranked;
+  const auto note = [&](const std::string& chosen, const std::string& wanted) {
+    return fmt::format("this shell's {} overrides the {} of {}; 'cudaenv use --unset' follows the pin",
+                       chosen, wanted, describe(pinned.origin));
+  };
+  if (selection ? !fits(selection->toolkit, pinned.cuda) : pinned.cuda.kind != Spec::Kind::system) {
+    return note(pin.request.cuda.shown(), pinned.cuda.shown());
+  }
+  for (const auto& [kind, spec] : pinned.components) {
+    const Component* copy = selection ? selection->components.get(kind) : nullptr;
+    const Spec* chosen = pin.request.components.get(kind);
+    if (copy != nullptr ? !is_meant_by(spec, *copy) : spec.kind != Spec::Kind::none) {
+      return note(chosen != nullptr ? kind->key + ' ' + chosen->shown() : pin.request.cuda.shown(),
+                  kind->key + ' ' + spec.shown());
+    }
+  }
+  return std::nullopt;
 }
 
 } // namespace cudaenv

@@ -3,6 +3,7 @@
 
 #include "model/selection.hpp"
 #include "registry/registry.hpp"
+#include "select/pin.hpp"
 
 namespace cudaenv {
 
@@ -12,18 +13,21 @@ bool fits(const Toolkit& toolkit, const Spec& spec);
 /// The toolkits that fit the spec, best first: an exact name; then those with a compiler; then the newest.
 std::vector<Toolkit> rank_toolkits(const Entries& entries, const Spec& spec);
 
-/// A registered toolkit as it is on disk now, with its parts. Nothing if it is absent here, or is another
-/// version.
+/// A registered toolkit as it is on disk now, with its parts. Nothing unless it is sound.
 std::optional<Toolkit> recheck(const Host& host, const Toolkit& registered);
 
-/// Meets the request from these entries, each rechecked on disk. Throws, naming the cure, if it cannot.
+/// Meets the request from these entries, and checks on disk just those that it takes. Throws, naming the
+/// cure, if it cannot.
 Selection resolve_among(const Host& host, const Entries& entries, const Request& request);
 
-/// Nothing for `system`. If the registry cannot meet the request, it searches the machine again before it
-/// throws.
+/// Nothing for `system`. If the registry cannot meet the request, or is out of date about what it would give,
+/// it searches the machine again first.
 std::optional<Selection> resolve(const Host& host, const Store& store, const Request& request);
 
 /// The same, for a command that needs a toolkit. Throws for `system`.
 Selection resolve_to_toolkit(const Host& host, const Store& store, const Request& request);
+
+/// Says how the shell's choices differ from what the project's pin asks for; nothing if they do not.
+std::optional<std::string> note_on_override(const Pin& pin, const std::optional<Selection>& selection);
 
 } // namespace cudaenv

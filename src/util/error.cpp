@@ -22,7 +22,8 @@ Error file_error(std::string_view action, const std::filesystem::path& path) {
   } else if (code == EACCES || code == EPERM || code == EROFS) {
     hint.text = "check the owner and the mode of that path and of its folder";
   }
-  return Error{fmt::format("cannot {} {}: {}", action, path.string(), std::strerror(code)), hint};
+  return Error{fmt::format("cannot {} {}: {}", action, path.string(), std::strerror(code)), hint,
+               ErrorKind::file};
 }
 
 } // namespace cudaenv

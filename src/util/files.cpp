@@ -3,6 +3,7 @@
 #include "util/absence.hpp"
 #include "util/descriptor.hpp"
 #include "util/error.hpp"
+#include "util/mounts.hpp"
 
 #include <fmt/format.h>
 
@@ -20,7 +21,7 @@ namespace {
 
 mode_t type_of(const Path& path) {
   struct stat status {};
-  return ::stat(path.c_str(), &status) == 0 ? status.st_mode & S_IFMT : 0;
+  return !must_avoid(path) && ::stat(path.c_str(), &status) == 0 ? status.st_mode & S_IFMT : 0;
 }
 
 std::optional<std::string> read_up_to(const Path& path, std::size_t limit) {
@@ -65,7 +66,7 @@ bool is_program(const Path& path) {
 
 bool is_present(const Path& path) {
   struct stat status {};
-  return ::lstat(path.c_str(), &status) == 0;
+  return !must_avoid(path) && ::lstat(path.c_str(), &status) == 0;
 }
 
 std::optional<std::string> read_file(const Path& path, std::size_t limit) {
@@ -116,7 +117,7 @@ std::string bytes_after(const Path& path, std::string_view marker) {
 
 Strings list_names(const Path& folder, std::string_view prefix) {
   Strings names;
-  DIR* const stream = ::opendir(folder.c_str());
+  DIR* const stream = must_avoid(folder) ? nullptr : ::opendir(folder.c_str());
   if (stream == nullptr) {
     return names;
   }
@@ -157,12 +158,14 @@ Paths glob_paths(const Path& folder, std::string_view pattern) {
 
 std::optional<Path> real_path(const Path& path) {
   std::array<char, PATH_MAX> buffer;
-  return ::realpath(path.c_str(), buffer.data()) != nullptr ? std::optional<Path>{buffer.data()}
-                                                            : std::nullopt;
+  if (must_avoid(path) || ::realpath(path.c_str(), buffer.data()) == nullptr) {
+    return std::nullopt;
+  }
+  return buffer.data();
 }
 
 std::optional<Path> read_link(const Path& path) {
-  return link_target(path.native());
+  return must_avoid(path.parent_path()) ? std::nullopt : link_target(path.native());
 }
 
 std::optional<std::string> end_of_links(std::string path) {
@@ -198,11 +201,22 @@ bool is_within(const Path& path, const Path& folder) {
 
 std::string change_stamp(const Path& path) {
   struct stat status {};
-  if (::stat(path.c_str(), &status) != 0) {
+  if (must_avoid(path) || ::stat(path.c_str(), &status) != 0) {
     return "";
   }
   return fmt::format("{}.{}.{}.{}", status.st_ino, status.st_size, status.st_mtim.tv_sec,
                      status.st_mtim.tv_nsec);
+}
+
+bool has_settled(const Path& path) {
+  struct stat status {};
+  if (::stat(path.c_str(), &status) != 0) {
+    return true;
+  }
+  using namespace std::chrono;
+  const auto changed = seconds{status.st_mtim.tv_sec} + nanoseconds{status.st_mtim.tv_nsec};
+  const milliseconds tick{status.st_mtim.tv_nsec == 0 ? 2000 : 50}; // Lustre keeps whole seconds
+  return abs(system_clock::now().time_since_epoch() - changed) > tick;
 }
 
 } // namespace cudaenv

@@ -1,36 +1,94 @@
 #include "util/lock.hpp"
 
-#include "util/error.hpp"
+#include "util/process.hpp"
+#include "util/terminal.hpp"
 #include "util/write.hpp"
+
+#include <fmt/format.h>
 
 #include <fcntl.h>
 #include <sys/file.h>
 
-namespace cudaenv {
+#include <csignal>
 
-std::optional<FileLock> FileLock::lock(const Path& path, int flags) {
+namespace cudaenv {
+namespace {
+
+Path claim_of(const Path& lock) {
+  return lock.native() + ".held";
+}
+
+/// Makes the link, to "HOST:PID". One that a dead process of this host left is taken over.
+bool make_claim(const Path& claim) {
+  const std::string host = host_name() + ':';
+  const std::string holder = read_link(claim).value_or("");
+  if (const auto pid = holder.starts_with(host) ? parse_number(holder.substr(host.size())) : std::nullopt;
+      pid && ::kill(static_cast<pid_t>(*pid), 0) != 0 && errno == ESRCH && read_link(claim) == holder) {
+    remove_file(claim);
+  }
+  if (::symlink((host + std::to_string(::getpid())).c_str(), claim.c_str()) == 0) {
+    return true;
+  }
+  if (errno != EEXIST) {
+    throw file_error("lock", claim);
+  }
+  return false;
+}
+
+Error still_locked(const Path& path, std::chrono::seconds limit) {
+  const auto holder = read_link(claim_of(path));
+  return Error{fmt::format("{} is still locked by {} after {} seconds", path.string(),
+                           holder ? "process " + holder->string() : "another process", limit.count()),
+               Hint{holder ? "if that has ended, run: rm " + shell_word(claim_of(path).native())
+                           : "try again when that has ended; it may be stopped, or run on another host"}};
+}
+
+} // namespace
+
+FileLock FileLock::acquire(const Path& path, std::chrono::seconds limit) {
+  const auto start = std::chrono::steady_clock::now();
+  for (bool said = false;; ::usleep(20'000)) {
+    if (auto lock = try_acquire(path)) {
+      return std::move(*lock);
+    }
+    const auto waited = std::chrono::steady_clock::now() - start;
+    if (waited > limit) {
+      throw still_locked(path, limit);
+    }
+    if (waited > std::chrono::seconds{2} && !std::exchange(said, true)) {
+      say(fmt::format("waiting for {}, which another process has locked", path.string()));
+    }
+  }
+}
+
+std::optional<FileLock> FileLock::try_acquire(const Path& path) {
   make_folders(path.parent_path());
   Descriptor file{::open(path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666)};
   if (!file) {
     throw file_error("lock", path);
   }
-  while (::flock(file.get(), flags) != 0) {
-    if (errno == EWOULDBLOCK && (flags & LOCK_NB) != 0) {
-      return std::nullopt;
-    }
-    if (errno != EINTR) {
-      throw file_error("lock", path);
-    }
+  if (::flock(file.get(), LOCK_EX | LOCK_NB) == 0) {
+    return FileLock{std::move(file), {}};
   }
-  return FileLock{std::move(file)};
+  if (errno == EWOULDBLOCK) {
+    return std::nullopt;
+  }
+  if (errno != ENOSYS && errno != ENOLCK && errno != EOPNOTSUPP) { // Lustre without flock, NFS without lockd
+    throw file_error("lock", path);
+  }
+  return make_claim(claim_of(path)) ? std::optional{FileLock{{}, claim_of(path)}} : std::nullopt;
 }
 
-FileLock FileLock::acquire(const Path& path) {
-  return *lock(path, LOCK_EX);
+FileLock& FileLock::operator=(FileLock&& other) noexcept {
+  std::swap(m_file, other.m_file);
+  std::swap(m_claim, other.m_claim);
+  return *this;
 }
 
-std::optional<FileLock> FileLock::try_acquire(const Path& path) {
-  return lock(path, LOCK_EX | LOCK_NB);
+FileLock::~FileLock() {
+  if (!m_claim.empty()) {
+    ::unlink(m_claim.c_str());
+  }
 }
 
 } // namespace cudaenv

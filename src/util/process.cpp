@@ -121,6 +121,29 @@ bool wait_for(pid_t child, int& status, const Deadline& deadline) {
   }
 }
 
+/// Negative if there is no process to be had.
+pid_t start_apart(const std::function<void()>& work) {
+  if (const pid_t child = ::fork(); child != 0) {
+    return child;
+  }
+  ::setsid();
+  const int nothing = ::open("/dev/null", O_RDWR);
+  for (int fd = 0; fd < 256; ++fd) { // a shell reads our output until every copy of its pipe is closed
+    if (fd <= STDERR_FILENO) {
+      ::dup2(nothing, fd);
+    } else if (fd != nothing) {
+      ::close(fd);
+    }
+  }
+  std::ignore = ::chdir("/");
+  try {
+    work();
+  } catch (const std::exception&) {
+    ::_exit(1);
+  }
+  ::_exit(0);
+}
+
 } // namespace
 
 Outcome run(const Process& process) {
@@ -173,25 +196,17 @@ void replace_process(const Strings& arguments, const Environment& environment) {
 }
 
 void detach(const std::function<void()>& work) {
-  if (::fork() != 0) {
-    return;
+  start_apart(work);
+}
+
+bool ends_in_time(const std::function<void()>& work, milliseconds limit) {
+  const pid_t child = start_apart(work);
+  int status = 0;
+  if (child < 0 || wait_for(child, status, Clock::now() + limit)) {
+    return true;
   }
-  ::setsid();
-  const int nothing = ::open("/dev/null", O_RDWR);
-  for (int fd = 0; fd < 256; ++fd) { // a shell reads our output until every copy of its pipe is closed
-    if (fd <= STDERR_FILENO) {
-      ::dup2(nothing, fd);
-    } else if (fd != nothing) {
-      ::close(fd);
-    }
-  }
-  std::ignore = ::chdir("/");
-  try {
-    work();
-  } catch (const std::exception&) {
-    ::_exit(1);
-  }
-  ::_exit(0);
+  ::kill(child, SIGKILL);
+  return false;
 }
 
 std::optional<Path> find_program(std::string_view name, const Environment& environment) {

@@ -35,6 +35,9 @@ Outcome run(const Process& process);
 /// Runs `work` in a process of its own session, with no terminal or open file of ours, and returns at once.
 void detach(const std::function<void()>& work);
 
+/// Runs `work` in such a process too, and gives up on it after `limit`. For a call that may never return.
+bool ends_in_time(const std::function<void()>& work, std::chrono::milliseconds limit);
+
 std::optional<Path> find_program(std::string_view name, const Environment& environment);
 
 /// The running binary, with links resolved.

@@ -45,6 +45,13 @@ void warn(std::string_view message) {
   say_labelled("cudaenv: warning:", Style::warning, message);
 }
 
+void warn_once(const std::string& message) {
+  static Strings said;
+  if (!contains(said, message)) {
+    warn(said.emplace_back(message));
+  }
+}
+
 void report(const Error& error) {
   say_labelled("cudaenv:", Style::bad, error.what());
   if (!error.hint().empty()) {

@@ -22,6 +22,9 @@ void print_message(std::string_view text);
 void say(std::string_view message);
 void warn(std::string_view message);
 
+/// For a trouble that one command may meet several times.
+void warn_once(const std::string& message);
+
 /// Prints the error and its hint.
 void report(const Error& error);
 

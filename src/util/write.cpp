@@ -30,6 +30,14 @@ public:
 
   const Path& path() const { return m_path; }
 
+  Descriptor create(mode_t mode) const {
+    Descriptor file{::open(m_path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode)};
+    if (!file) {
+      throw file_error("write", m_target);
+    }
+    return file;
+  }
+
   void publish() const {
     if (::rename(m_path.c_str(), m_target.c_str()) != 0) {
       throw file_error("write", m_target);
@@ -71,10 +79,7 @@ void write_file(const Path& path, std::string_view text, Durability durability) 
   }
   const Path target = *end;
   const Sibling sibling{target};
-  const Descriptor file{::open(sibling.path().c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666)};
-  if (!file) {
-    throw file_error("write", target);
-  }
+  const Descriptor file = sibling.create(0666);
   if (struct stat old{}; ::stat(target.c_str(), &old) == 0) {
     std::ignore = ::fchown(file.get(), old.st_uid, old.st_gid); // only root can give a file away
     ::fchmod(file.get(), old.st_mode & 07777);
@@ -88,6 +93,16 @@ void write_file(const Path& path, std::string_view text, Durability durability) 
     sync_folder(folder_of(target));
     sibling.sweep();
   }
+}
+
+void replace_file(const Path& path, std::string_view text, mode_t mode) {
+  const Sibling sibling{path};
+  // It is closed before it gets its name, since a program cannot be run while it is open for writing.
+  if (const Descriptor file = sibling.create(mode); !write_all(file.get(), text)) {
+    throw file_error("write", path);
+  }
+  sibling.publish();
+  sibling.sweep();
 }
 
 void write_link(const Path& link, const Path& target) {

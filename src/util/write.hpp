@@ -3,6 +3,8 @@
 
 #include "util/files.hpp"
 
+#include <sys/types.h>
+
 namespace cudaenv {
 
 enum class Durability {
@@ -15,6 +17,9 @@ void make_folders(const Path& folder);
 
 /// Replaces the file by renaming a sibling over it. Writes through a symlink, and keeps the mode and owner.
 void write_file(const Path& path, std::string_view text, Durability durability = Durability::synced);
+
+/// Puts a disposable file in the place of whatever file or link has that name.
+void replace_file(const Path& path, std::string_view text, mode_t mode = 0666);
 
 /// Makes `link` point at `target`, with no moment at which it is missing.
 void write_link(const Path& link, const Path& target);

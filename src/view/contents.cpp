@@ -11,9 +11,6 @@
 namespace cudaenv {
 namespace {
 
-/// Raise this whenever `plan_view` changes, so that existing views are brought up to date.
-constexpr int k_view_revision = 3;
-
 /// For a toolkit whose own profile names fixed system paths, as Debian's does.
 constexpr std::string_view k_stock_profile = R"profile(TOP = $(_HERE_)/..
 CICC_PATH = $(TOP)/nvvm/bin
@@ -193,6 +190,9 @@ ViewContents plan_view(const Selection& selection, const HostFit& fit) {
     links.erase("bin/nvcc.profile");
     view.files["bin/nvcc.profile"] = nvcc_profile(parts, fit.compiler.has_value());
   }
+  if (auto ptxas = links.extract("bin/ptxas")) {
+    view.launchers.insert(std::move(ptxas));
+  }
   if (const auto& gcc = fit.compiler) {
     links["host-compiler/gcc"] = gcc->gcc;
     links["host-compiler/g++"] = gcc->gxx;
@@ -206,25 +206,38 @@ ViewContents plan_view(const Selection& selection, const HostFit& fit) {
   return view;
 }
 
-std::string view_stamp(const Selection& selection, const HostFit& fit) {
+std::string digest_of(const ViewContents& contents) {
+  std::string text;
+  for (const NamedFiles* named : {&contents.links, &contents.launchers}) {
+    for (const auto& [name, target] : *named) {
+      text += name + '\0' + target.native() + '\0';
+    }
+  }
+  for (const auto& [name, content] : contents.files) {
+    text += name + '\0' + content + '\0';
+  }
+  return digest(text);
+}
+
+Paths view_sources(const Selection& selection, const HostFit& fit) {
   const Parts& parts = selection.toolkit.parts;
   Paths sources = parts.stubs;
-  sources.insert(sources.end(), {parts.cupti, parts.nvvm, parts.libdevice, parts.pkgconfig});
+  sources.insert(sources.end(), {selection.toolkit.root, parts.cupti, parts.libdevice, parts.pkgconfig});
+  if (!parts.nvvm.empty()) {
+    sources.insert(sources.end(), {parts.nvvm / "bin", parts.nvvm / "include", parts.nvvm / "lib64"});
+  }
   for (const auto* folders : {&parts.programs, &parts.headers, &parts.libraries}) {
     std::ranges::transform(*folders, std::back_inserter(sources), &Folder::path);
   }
   for (const auto& [kind, component] : view_components(selection, fit)) {
-    sources.insert(sources.end(),
-                   {component.library, component.library.parent_path(), component.header.parent_path()});
+    sources.insert(sources.end(), {component.library, component.library.parent_path(), component.header,
+                                   component.header.parent_path()});
   }
   if (fit.compiler) {
     sources.push_back(fit.compiler->gxx);
   }
-  std::string stamp = fmt::format("{} {}", k_view_revision, selection.toolkit.version.text());
-  for (const Path& source : sources) {
-    stamp += fmt::format("\n{} {}", source.native(), change_stamp(source));
-  }
-  return digest(stamp);
+  std::erase(sources, Path{});
+  return sources;
 }
 
 } // namespace cudaenv

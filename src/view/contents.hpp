@@ -9,12 +9,19 @@ namespace cudaenv {
 struct ViewContents {
   NamedFiles links;                         ///< a path inside the view -> its target
   std::map<std::string, std::string> files; ///< a path inside the view -> its text
+
+  /// Like links, but each is a script that starts its program. clang takes the root above the real file of
+  /// `ptxas` for the toolkit, and with a link there that would not be the view.
+  NamedFiles launchers;
 };
+
+/// Tells different contents apart.
+std::string digest_of(const ViewContents& contents);
 
 /// The fit's compiler is what the view's nvcc calls unless a build says -ccbin.
 ViewContents plan_view(const Selection& selection, const HostFit& fit);
 
-/// A text that changes whenever `plan_view` would give something else, at the cost of a few stats.
-std::string view_stamp(const Selection& selection, const HostFit& fit);
+/// Files and folders of which one changes whenever `plan_view` would give something else.
+Paths view_sources(const Selection& selection, const HostFit& fit);
 
 } // namespace cudaenv

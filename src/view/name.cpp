@@ -33,6 +33,10 @@ std::string view_name(const Selection& selection, const HostFit& fit) {
   return join(parts, "@");
 }
 
+std::string name_with_files(const std::string& name, const ViewContents& contents) {
+  return name + "@_files-" + short_digest(digest_of(contents));
+}
+
 ViewSources parse_view_name(std::string_view name) {
   ViewSources sources;
   for (const std::string& part : split(name, '@')) {

@@ -1,12 +1,16 @@
-// A view's name says what it is made of: TOOLKIT[@COMPONENT...][@_no-KIND...][@_gcc-MAJOR-DIGEST]. Different
-// content never shares a name, so no shell changes what another is using. No entry's name starts with "_".
+// A view's name says what it is made of:
+// TOOLKIT[@COMPONENT...][@_no-KIND...][@_gcc-MAJOR-DIGEST][@_files-DIGEST]. Different content never shares a
+// name, so nobody changes what another is using. No entry's name starts with "_".
 #pragma once
 
-#include "fit/host_fit.hpp"
+#include "view/contents.hpp"
 
 namespace cudaenv {
 
 std::string view_name(const Selection& selection, const HostFit& fit);
+
+/// The name for where the same entries have other files than that view was made of, as on another host.
+std::string name_with_files(const std::string& name, const ViewContents& contents);
 
 /// What a view's name says.
 struct ViewSources {

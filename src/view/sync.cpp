@@ -1,70 +1,185 @@
 #include "view/sync.hpp"
 
 #include "layout/owner.hpp"
-#include "util/lock.hpp"
+#include "util/error.hpp"
 #include "util/write.hpp"
 
+#include <fmt/format.h>
+
+#include <unistd.h>
+
+#include <functional>
 #include <set>
 
 namespace cudaenv {
 namespace {
 
+constexpr std::string_view k_launcher_start = "#!/bin/sh\n# Written by cudaenv.\n";
+
+std::string launcher_of(const Path& program) {
+  return fmt::format("{}exec {} \"$@\"\n", k_launcher_start, shell_word(program.native()));
+}
+
+/// Each comes before those inside it.
 std::set<std::string> folders_of(const ViewContents& contents) {
   std::set<std::string> folders{"bin", "include", "lib64", "nvvm"};
-  const auto add_parents = [&](const std::string& name) {
+  const auto add_parents = [&](const auto& entry) {
+    const std::string& name = entry.first;
     for (std::size_t slash = name.find('/'); slash != std::string::npos; slash = name.find('/', slash + 1)) {
       folders.insert(name.substr(0, slash));
     }
   };
-  std::ranges::for_each(contents.links, [&](const auto& link) { add_parents(link.first); });
-  std::ranges::for_each(contents.files, [&](const auto& file) { add_parents(file.first); });
+  std::ranges::for_each(contents.links, add_parents);
+  std::ranges::for_each(contents.files, add_parents);
   return folders;
 }
 
-/// Removes whatever is not wanted, or is of the wrong kind: a link where a folder belongs would lead into a
-/// toolkit.
-void prune(const Path& view, const std::string& inner, const ViewContents& contents,
-           const std::set<std::string>& folders) {
+/// Gets an entry's path inside the view, and its target if it is a link.
+using Visitor = std::function<void(const std::string&, const std::optional<Path>&)>;
+
+/// Visits all entries but the hidden ones, a folder after what it holds. It follows no link.
+void visit_view(const Path& view, const Visitor& visit, const std::string& inner = "") {
   for (const std::string& entry : list_names(view / inner)) {
-    const std::string name = inner + entry;
-    const bool is_link = read_link(view / name).has_value();
-    if (!is_link && folders.contains(name) && is_folder(view / name)) {
-      prune(view, name + '/', contents, folders);
-    } else if (is_link ? !contents.links.contains(name)
-                       : !contents.files.contains(name) && name != k_view_mark) {
-      std::filesystem::remove_all(view / name);
+    if (entry.starts_with('.')) {
+      continue;
     }
+    const auto target = read_link(view / inner / entry);
+    if (!target && is_folder(view / inner / entry)) {
+      visit_view(view, visit, inner + entry + '/');
+    }
+    visit(inner + entry, target);
   }
+}
+
+bool has_text(const Path& file, std::string_view text) {
+  return !read_link(file) && is_file(file) && read_head(file, text.size() + 1) == text;
+}
+
+/// Whether these contents would leave the entry meaning what it does.
+bool agrees(const Path& view, const ViewContents& contents, const std::string& name,
+            const std::optional<Path>& target) {
+  if (const auto link = contents.links.find(name); link != contents.links.end()) {
+    return target == link->second;
+  }
+  if (const auto launcher = contents.launchers.find(name); launcher != contents.launchers.end()) {
+    return target == launcher->second || has_text(view / name, launcher_of(launcher->second));
+  }
+  if (const auto file = contents.files.find(name); file != contents.files.end()) {
+    return has_text(view / name, file->second);
+  }
+  return !target; // a file that the user put there
+}
+
+/// False if something other than a link has its name.
+bool put_link(const Path& link, const Path& target) {
+  if (read_link(link) == target || ::symlink(target.c_str(), link.c_str()) == 0) {
+    return true;
+  }
+  if (errno != EEXIST) {
+    throw file_error("write", link);
+  }
+  const auto present = read_link(link); // another process may be filling the view too
+  if (present && present != target) {
+    write_link(link, target);
+  }
+  return present.has_value();
+}
+
+/// False if a program of the user's has its name.
+bool put_launcher(const Path& file, const Path& program) {
+  const std::string text = launcher_of(program);
+  if (has_text(file, text) && is_program(file)) {
+    return true;
+  }
+  const bool is_free =
+      read_link(file) || k_launcher_start.starts_with(read_head(file, k_launcher_start.size()));
+  if (is_free) {
+    replace_file(file, text, 0777);
+  }
+  return is_free;
+}
+
+bool is_written_by_us(const Path& view, const std::string& name) {
+  return contains(std::array<std::string_view, 2>{"bin/nvcc.profile", "version.json"}, name) ||
+         read_head(view / name, k_launcher_start.size()) == k_launcher_start;
 }
 
 } // namespace
 
-bool is_current(const Path& view, std::string_view stamp) {
-  return read_head(view / k_view_mark, k_kib) == stamp;
+bool can_serve(const Path& view, const ViewContents& contents) {
+  bool is_part = true;
+  if (!has_text(view / k_view_mark, digest_of(contents))) {
+    visit_view(view, [&](const std::string& name, const std::optional<Path>& target) {
+      is_part = is_part && agrees(view, contents, name, target);
+    });
+  }
+  return is_part;
 }
 
-void sync_view(const Path& view, const ViewContents& contents, std::string_view stamp) {
-  const FileLock lock = FileLock::acquire(view.parent_path() / ".lock");
-  if (is_current(view, stamp)) {
-    return;
-  }
+std::optional<Path> fill_view(const Path& view, const ViewContents& contents) {
   make_folders(view);
-  write_file(view / k_view_mark, "", Durability::disposable);
-  const auto folders = folders_of(contents);
-  prune(view, "", contents, folders);
-  for (const std::string& folder : folders) {
-    make_folders(view / folder);
+  if (const std::string mark = digest_of(contents); !has_text(view / k_view_mark, mark)) {
+    replace_file(view / k_view_mark, mark);
+  }
+  for (const std::string& name : folders_of(contents)) {
+    if (read_link(view / name)) { // it would lead into a toolkit
+      remove_file(view / name);
+    } else if (is_file(view / name)) {
+      return view / name;
+    }
+    make_folders(view / name);
   }
   for (const auto& [name, target] : contents.links) {
-    const Path link = view / name;
-    if (::symlink(target.c_str(), link.c_str()) != 0 && read_link(link) != target) {
-      write_link(link, target);
+    if (!put_link(view / name, target)) {
+      return view / name;
+    }
+  }
+  for (const auto& [name, program] : contents.launchers) {
+    if (!put_launcher(view / name, program)) {
+      return view / name;
     }
   }
   for (const auto& [name, text] : contents.files) {
-    write_file(view / name, text, Durability::disposable);
+    if (!has_text(view / name, text)) {
+      replace_file(view / name, text);
+    }
   }
-  write_file(view / k_view_mark, stamp, Durability::disposable);
+  return std::nullopt;
+}
+
+Paths view_parts(const Path& view, const ViewContents& contents) {
+  Paths parts{view};
+  for (const std::string& name : folders_of(contents)) {
+    parts.push_back(view / name);
+  }
+  const auto add = [&](const auto& entry) { parts.push_back(view / entry.first); };
+  std::ranges::for_each(contents.files, add);
+  std::ranges::for_each(contents.launchers, add);
+  return parts;
+}
+
+bool remove_links_into(const Path& view, const Path& deleted) {
+  bool any = false;
+  visit_view(view, [&](const std::string& name, const std::optional<Path>& target) {
+    if (target && is_within(*target, deleted) && !is_present(*target)) {
+      any = remove_file(view / name) || any;
+    }
+  });
+  return any;
+}
+
+void delete_view(const Path& view) {
+  visit_view(view, [&](const std::string& name, const std::optional<Path>& target) {
+    if (target || is_written_by_us(view, name)) {
+      remove_file(view / name);
+    } else {
+      ::rmdir((view / name).c_str());
+    }
+  });
+  if (list_names(view) == Strings{std::string{k_view_mark}}) {
+    remove_file(view / k_view_mark);
+    ::rmdir(view.c_str());
+  }
 }
 
 } // namespace cudaenv

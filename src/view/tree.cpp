@@ -2,14 +2,11 @@
 
 #include "catalog/file_names.hpp"
 #include "catalog/kinds.hpp"
-#include "layout/owner.hpp"
+#include "layout/components.hpp"
 #include "util/error.hpp"
-#include "view/name.hpp"
-#include "view/sync.hpp"
+#include "view/store.hpp"
 
 #include <fmt/format.h>
-
-#include <climits>
 
 namespace cudaenv {
 namespace {
@@ -36,27 +33,6 @@ bool needs_view(const Selection& selection, const HostFit& fit) {
   };
   return !selection.toolkit.parts.standard || fit.compiler ||
          !std::ranges::all_of(managed_kinds(selection.request), is_served);
-}
-
-Path current_view(const Host& host, const Store& store, const Selection& selection, const HostFit& fit) {
-  const std::string name = view_name(selection, fit);
-  const std::string stamp = view_stamp(selection, fit);
-  if (Path view = store.root / "views" / name; !store.root.empty() && is_current(view, stamp)) {
-    return view;
-  }
-  if (name.size() > NAME_MAX) {
-    throw Error{fmt::format("the names of {} are too long together for a view's folder", describe(selection)),
-                Hint{"give the longest a shorter one, with 'cudaenv add PATH --name NAME'"}};
-  }
-  Path view = store.scratch(host) / "views" / name;
-  if (view.native().find_first_of(":;") != std::string::npos) {
-    throw Error{fmt::format("{} has a ':' or ';', so it cannot go in a search path", view.string()),
-                Hint{"set CUDAENV_ROOT to a folder without one"}};
-  }
-  if (!is_current(view, stamp)) {
-    sync_view(view, plan_view(selection, fit), stamp);
-  }
-  return view;
 }
 
 } // namespace
@@ -93,17 +69,6 @@ Tree prepare_shared_tree(const Host& host, const Store& store, const Selection& 
                 Hint{"set CUDAENV_ROOT to a folder that you can write"}};
   }
   return tree;
-}
-
-void remove_views(const Store& store, std::string_view name) {
-  const Path views = store.writable_root() / "views";
-  for (const std::string& view : list_names(views)) {
-    if (contains(parse_view_name(view).entries, name)) {
-      const FileLock lock = FileLock::acquire(views / ".lock");
-      std::filesystem::remove(views / view / k_view_mark); // first, so that half a view never counts as whole
-      std::filesystem::remove_all(views / view);
-    }
-  }
 }
 
 } // namespace cudaenv

@@ -17,13 +17,10 @@ struct Tree {
   bool has_libdevice = false;
 };
 
-/// Builds the view, or brings it up to date, if the selection needs one.
+/// Builds or mends the view, if the selection needs one.
 Tree prepare_tree(const Host& host, const Store& store, const Selection& selection, const HostFit& fit);
 
 /// The same for other hosts: with nothing of this one's fit, and never in a temporary folder.
 Tree prepare_shared_tree(const Host& host, const Store& store, const Selection& selection);
-
-/// Deletes the views that use the toolkit or component of this name.
-void remove_views(const Store& store, std::string_view name);
 
 } // namespace cudaenv

@@ -13,12 +13,13 @@ add_compile_options(-O1 -gline-tables-only -fsanitize=fuzzer-no-link,address,und
 add_link_options(-fsanitize=fuzzer,address,undefined)
 
 set(sources
-    util/elf util/environment util/error util/files util/fmt_library util/json util/terminal util/text util/write
+    util/elf util/environment util/error util/files util/fmt_library util/json util/mounts util/process
+    util/terminal util/text util/write
     model/component model/request model/selection model/spec model/version
     catalog/file_names catalog/kinds protocol/probe_report
     layout/component_files layout/components layout/cudnn_quirks layout/version_files layout/wheels
     select/pin select/pin_edit select/pin_line select/tuning
-    fit/wheel_copies activate/changes activate/list_edit activate/loaded_module activate/record activate/switch
+    fit/wheel_copies activate/changes activate/list_edit activate/other_tools activate/record activate/switch
     installer/plan/manifest installer/plan/names)
 list(TRANSFORM sources REPLACE "(.+)" "${src}/\\1.cpp")
 add_library(parsers STATIC ${sources})

@@ -135,3 +135,57 @@ END
   assert_status 0
   assert_output_has 'unactivated 12.4' $'\nactivated 12.4' 'release 12.1'
 }
+
+@test "clang and clangd take the selected toolkit, while another is at /usr/local/cuda" {
+  needs_system_cuda
+  clang=$(command -v clang++-19) || skip 'needs clang 19'
+  cudaenv add "$(real_conda cuda-12.4-curand cuda-version=12.4 cuda-{nvcc-impl,cudart-dev,nvrtc} libcurand-dev)"
+  cudaenv add "$(real_site_packages nvidia-cudnn-cu12==9.1.0.70)/nvidia/cudnn"
+  echo 12.4 >.cudaversion
+  view=$(cudaenv prefix)
+  compile() {
+    cudaenv exec -- "$clang" -v --cuda-gpu-arch=sm_80 "$1.cu" -o "$1" "-L$view/lib64" -lcudart -lcudnn
+  }
+  run compile version
+  assert_output_has "Found CUDA installation: $view"
+  compile cudnn
+  assert_equal "$(cudaenv exec -- ./version) $(cudaenv exec -- ./cudnn)" '12040 90100 90100'
+  echo 'static_assert(CUDART_VERSION == 12040, "");' >>version.cu
+  cudaenv exec -- clangd-19 --check=version.cu
+
+  # With a link in the place of the view's ptxas, clang passes the view over.
+  ln -sf "$(real_conda cuda-12.4-curand)/bin/ptxas" "$view/bin/ptxas"
+  PATH=$view/bin:$PATH run "$clang" -v
+  assert_output_has 'Found CUDA installation: /usr/local/cuda'
+}
+
+@test "PyTorch in a venv that is not activated loads one cuDNN, though another is registered" {
+  add_real 12.4
+  cudaenv add "$(real_toolkit 12.9)"
+  echo 12.4 >.cudaversion
+  ln -s "$(real_torch)" venv
+  # The second library is one that cuDNN opens by itself at the first convolution.
+  cat >loaded.py <<'END'
+import ctypes, os, torch
+torch.backends.cudnn.version()
+ctypes.CDLL("libcudnn.so.9").cudnnGetErrorString(0)
+print(*{os.path.dirname(line.split()[-1]) for line in open("/proc/self/maps") if "/libcudnn" in line}, sep="\n")
+END
+  # Through a shell, since cudaenv would know a venv's program by its path.
+  run cudaenv exec --libs toolkit -- sh -c 'venv/bin/python loaded.py 2>/dev/null'
+  assert_output_has "$(real_toolkit 12.9)/lib"
+  run cudaenv exec -- sh -c 'venv/bin/python loaded.py 2>/dev/null'
+  assert_equal "$output" "$(real_torch)/lib/python3.11/site-packages/nvidia/cudnn/lib"
+}
+
+@test "the environment that Poetry makes outside the project is found" {
+  add_real 12.4
+  cudaenv add "$(real_toolkit 12.9)"
+  echo 12.4 >.cudaversion
+  printf '[project]\nname = "Demo"\nversion = "1"\n' >pyproject.toml
+  poetry=$(real_venv poetry poetry)/bin/poetry
+  PATH=$(real_tools)/bin:$PATH "$poetry" install --no-root
+  assert_equal "$(cudaenv prompt)" cuda:12.4+cudnn9.10
+  cp -as "$(real_site_packages nvidia-cudnn-cu12==9.1.0.70)"/nvidia* "$HOME"/.cache/pypoetry/virtualenvs/demo-*/lib/*/site-packages
+  assert_equal "$(cudaenv prompt)" cuda:12.4
+}

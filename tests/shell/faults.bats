@@ -29,7 +29,7 @@ stored() {
 
 # Prints the view that 11.2 gets, after it was mended if it had to be.
 served_view() {
-  find "$(cudaenv prefix 11.2)" -type f -exec cksum {} + -o -printf '%P %l\n' | sort
+  find "$(cudaenv prefix 11.2)" -name '*.cudaenv-tmp.*' -o -type f -exec cksum {} + -o -printf '%P %l\n' | sort
 }
 
 # Of a command that writes several files, each is old or new by itself.
@@ -225,7 +225,7 @@ on_a_full_disk() {
   echo 12.4 | tee .cudaversion "$ROOT/version" >.bashrc
   cat /dev/zero >filler || :
   before=$(stored)
-  for words in "add $T/elsewhere" 'remove 12.4' 'local system' 'global system' 'init bash --install' 'prefix 11.2'; do
+  for words in "add $T/elsewhere" 'remove 12.4' 'local system' 'global system' 'init bash --install'; do
     # shellcheck disable=SC2086 # they are several
     output=$(cudaenv $words 2>&1) && fail "$words claimed success"
     assert_output_has 'No space left on device' 'free some space'
@@ -233,8 +233,10 @@ on_a_full_disk() {
   done
   assert_equal "$(cudaenv exec printenv CUDA_HOME)" "$SYS/opt/cuda-12.4"
   cudaenv verify
-  rm filler
   cudaenv exec 11.2 -- nvcc --version
+  [[ $(cudaenv prefix 11.2) == "$TMPDIR"/* ]]
+  rm filler
+  [[ $(cudaenv prefix 11.2) == "$ROOT"/* ]]
 }
 
 @test "a full disk is named and costs no file, and selecting goes on" {

@@ -217,8 +217,10 @@ teardown() { stop_mirror; }
   mkdir "$T/precious" && touch "$T/precious/file"
   ln -s "$T/precious" "$ROOT/cuda/12.4.1/link"
   cudaenv uninstall cudnn-9.1.0-cuda12
-  [[ ! -e $view ]]
+  [[ -e $view/lib64/libcudart.so.12 && ! -L $view/lib64/libcudnn.so.9 ]] # a RUNPATH may need the first
+  echo mine >"$view/lib64/libmine.so"
   cudaenv uninstall 12.4
+  assert_equal "$(cd "$ROOT/views" && find . ! -type d ! -name '.*')" "./${view##*/}/lib64/libmine.so"
   assert_equal "$(installed_folders)$(registered)" ""
   [[ -e $T/precious/file ]]
   cudaenv install 12.4 --yes

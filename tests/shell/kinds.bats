@@ -104,7 +104,7 @@ make_machine() {
     printf '12.4\n%s %s\n' "$KIND" "$OLD" >.cudaversion
     [[ $(loaded_file) == "$site/$WHEEL_FOLDER"/* ]]
     run cudaenv exec printenv "${ROOTS[0]}"
-    assert_output_has "with their $TITLE $NEW"
+    assert_output_has "the wheel's $TITLE $NEW takes the place of"
     [[ $(realpath -e "${lines[-1]}/lib64/$LIBRARY.so") == "$site/$WHEEL_FOLDER"/* ]]
     [[ -n ${WHEEL_IS_FLAT-} || $(realpath -e "${lines[-1]}/include/$HEADER") == "$site"/* ]]
     assert_equal "$(cudaenv exec printenv CMAKE_PREFIX_PATH 2>/dev/null)" "${lines[-1]}"
@@ -173,7 +173,7 @@ make_machine() {
       [[ $(loaded_file 12.4.1 --with "$KIND=$OLD") == "$ROOT/$KIND/$name/lib/"* ]]
       [[ $file${WHEEL_IS_FLAT-} == wheel1 || -f $(cudaenv prefix 12.4 --with "$KIND")/include/$HEADER ]]
       cudaenv uninstall "$KIND-${OLD%.*}"
-      assert_equal "$(listed_copies)$(find "$ROOT/$KIND" "$ROOT/views" -name "*$KIND-*")" ''
+      assert_equal "$(listed_copies)$(ls -A "$ROOT/$KIND")$(find "$ROOT/views" -lname "$ROOT/$KIND/*")" ''
     done
     [[ ! -e $T/script-ran ]]
   }

@@ -17,7 +17,7 @@ setup() {
   cudaenv remove 11.2
   cudaenv scan
   assert_equal "$(cudaenv list --json | jq -c '.toolkits + .cudnn')" '[]'
-  [[ -x $CUDA-11.2/bin/nvcc && ! -e $ROOT/views/11.2.2 ]]
+  [[ -x $CUDA-11.2/bin/nvcc && -x $ROOT/views/11.2.2/bin/nvcc ]]
   cudaenv add "$CUDA-11.2/bin" --name old
   assert_equal "$(cudaenv versions --bare)" old
 }
@@ -87,7 +87,7 @@ setup() {
   for line in 'verify = "no"' 'libs = 1' 'libs = "all"' 'search = "/x"' 'search = ["x"]' 'probe_seconds = 0' 'verify'; do
     printf '\n%s\n' "$line" >"$ROOT/config.toml"
     run cudaenv prefix 11.2
-    assert_status 1
+    assert_status "$([[ $line == libs* ]] && echo 1 || echo 0)"
     assert_output_has "$ROOT/config.toml:2: "
   done
 }

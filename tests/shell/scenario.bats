@@ -61,7 +61,7 @@ load ../support/scenarios
     local before
     before=$(terminal_environment)
     enter 'cd a'
-    enter 'CUDAENV_VERSION=12.4 cudaenv exec true; nvcc'
+    enter 'CUDAENV_VERSION=12.4 cudaenv exec true 2>/dev/null; nvcc'
     assert_equal "$output" $'Cuda compilation tools, release 11.2, V11.2.152\nready>'
     enter 'LD_LIBRARY_PATH=/x CUDA_HOME=/y PATH=/usr/bin cudaenv list'
     enter "$(assignment CPATH /z); cudaenv local 12.4 && nvcc"

@@ -135,9 +135,8 @@ make_wheels() {
   assert_equal "$(find "$(cudaenv prefix 11.2 --cudnn none)/" -name '*cudnn*')" ''
   assert_equal "$(find "$SYS" -printf '%p %l %s %T@\n')" "$before"
   add_library "$CUDA-11.2" 11.2.152 cublas
-  rm "$CUDA-11.2/include/cuda_runtime.h"
   assert_equal "$(cudaenv prefix 11.2 --cudnn 8.1)" "$view"
-  [[ -e $view/lib64/libcublas.so.11 && ! -L $view/include/cuda_runtime.h ]]
+  [[ -e $view/lib64/libcublas.so.11 ]]
 }
 
 @test "a host compiler that fits is put first on nvcc's own path" {
@@ -164,9 +163,11 @@ make_wheels() {
 
   run cudaenv exec 12.4 -- ./framework
   assert_status 0
+  assert_equal "$output" '' # it would be in every job's log
+  CUDAENV_VERSION=12.4 run cudaenv current
   assert_output_has '.venv has its own NVIDIA wheels, so no library folders are added'
   VIRTUAL_ENV=$T/work/.venv run cudaenv exec 12.4 -- sh -c './framework && echo $LD_LIBRARY_PATH'
-  assert_output_has 'come first' "$wheel:$CUDA-12.4/lib64"
+  assert_equal "$output" "$PACKAGES/nvidia/cuda_runtime/lib:$wheel:$CUDA-12.4/lib64"
   assert_equal "$(cudaenv exec 12.4 --libs toolkit -- ./framework 2>&1 | grep -c 'undefined symbol')" 1
   assert_equal "$(cudaenv exec 11.2 -- printenv LD_LIBRARY_PATH)" "$CUDA-11.2/lib64"
 }
@@ -178,15 +179,15 @@ make_wheels() {
   mkdir -p "$PACKAGES"/{nvidia_cudnn_cu12-9.1.0.70.dist-info,nvidia/cuda_nvcc/{bin,nvvm/libdevice}}
   touch "$PACKAGES/nvidia/cuda_nvcc/bin/ptxas"
   VIRTUAL_ENV=$T/venv run cudaenv exec 12.4 -- sh -c 'echo "$CUDAENV_PROMPT $CUDNN_HOME ${XLA_FLAGS-none}"; ls $CUDA_HOME/lib64'
-  assert_output_has 'with their cuDNN 9.1.0' "cuda:12.4+cudnn9.1 $PACKAGES/nvidia/cudnn none"
+  assert_output_has "cuda:12.4+cudnn9.1 $PACKAGES/nvidia/cudnn none"
   assert_output_lacks libcudnn
   mkdir "$T/venv/bin" && touch "$T/venv/pyvenv.cfg" && ln -s /usr/bin/env "$T/venv/bin/python3"
-  PATH=$T/venv/bin:$PATH run cudaenv exec 12.4 -- true
+  PATH=$T/venv/bin:$PATH CUDAENV_VERSION=12.4 run cudaenv current
   assert_output_has 'with their cuDNN 9.1.0'
   run cudaenv exec 12.4 -- ../venv/bin/python3
   assert_output_has "CUDNN_HOME=$PACKAGES/nvidia/cudnn"
   assert_output_lacks VIRTUAL_ENV
-  UV_PROJECT_ENVIRONMENT=$T/venv run cudaenv exec 12.4 -- true
+  UV_PROJECT_ENVIRONMENT=$T/venv CUDAENV_VERSION=12.4 run cudaenv current
   assert_output_has 'no library folders are added'
 }
 

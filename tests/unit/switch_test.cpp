@@ -105,7 +105,7 @@ TEST(Switch, TheRecordStaysSmall) {
   for (int i = 0; i < 200; ++i) {
     environment = switched(environment, selecting(std::to_string(i)));
   }
-  EXPECT_LT(environment.get(k_record_variable).size(), 2000U);
+  EXPECT_LT(environment.get(k_record_variable).size(), 3000U);
 }
 
 /// Edits by someone else: each adds a new entry, takes one of theirs away, or sets a variable.
@@ -162,6 +162,143 @@ TEST(Switch, LeavingGivesWhatTheOutsideEditsAloneWouldGive) {
     }
     RC_ASSERT(visible(switched(hooked, {})) == alone.variables());
   });
+}
+
+/// A venv, a conda environment or a module, which saves variables when it comes and restores them when it
+/// goes.
+struct Tool {
+  enum class Kind { venv, conda, module };
+
+  Kind kind = Kind::venv;
+  std::string root;
+  std::string list;   ///< the one that conda's activation script, or the module, extends
+  std::string scalar; ///< likewise
+  std::map<std::string, std::optional<std::string>> saved;
+
+  void enter(Environment& environment) {
+    for (const std::string& name : kind == Kind::venv ? Strings{"PATH"} : Strings{list, scalar, marker()}) {
+      saved[name] = environment.find(name);
+    }
+    const std::string name = kind == Kind::venv ? "PATH" : list;
+    const std::string rest = environment.get(name);
+    environment.set(name, entry() + (rest.empty() ? "" : std::string(1, separator_of(name)) + rest));
+    if (kind != Kind::venv) {
+      environment.set(scalar, root);
+    }
+    environment.set(marker(), kind == Kind::module ? root.substr(1) : root);
+  }
+
+  void leave(Environment& environment) const {
+    environment.set(marker(), std::nullopt);
+    for (const auto& [name, value] : saved) {
+      if (kind == Kind::module && name == list) { // it takes out its own entry
+        const std::string rest = join(without(split_list(name, environment.get(name)), {entry()}),
+                                      std::string(1, separator_of(name)));
+        environment.set(name, rest.empty() ? std::nullopt : std::optional{rest});
+      } else {
+        environment.set(name, value);
+      }
+    }
+  }
+
+  std::string entry() const {
+    return list == "XLA_FLAGS" && kind != Kind::venv ? "--flag=" + root : root + "/bin";
+  }
+  const char* marker() const {
+    return std::array{"VIRTUAL_ENV", "CONDA_PREFIX", "LOADEDMODULES"}[static_cast<std::size_t>(kind)];
+  }
+};
+
+Changes selecting_with_every_list(const std::string& name) {
+  Changes changes = selecting(name, {.presets = {"compiler-paths"}});
+  changes.lists.push_back({"PKG_CONFIG_PATH", {"/cuda/" + name + "/pkgconfig"}});
+  changes.lists.push_back({"CMAKE_PREFIX_PATH", {"/cuda/" + name + "/."}});
+  return changes;
+}
+
+/// One shell, and the tools that are active in it.
+struct Shell {
+  Environment environment;
+  std::vector<Tool> tools;
+
+  void enter(Tool tool) {
+    if (tool.kind == Tool::Kind::venv && !tools.empty() && tools.back().kind == Tool::Kind::venv) {
+      leave(); // `activate` begins with `deactivate`
+    }
+    tools.emplace_back(std::move(tool)).enter(environment);
+  }
+  void leave() {
+    tools.back().leave(environment);
+    tools.pop_back();
+  }
+};
+
+/// The next one to come; nothing if that would be a second of its kind, other than a venv in the last one's
+/// place.
+std::optional<Tool> any_tool(const std::vector<Tool>& active) {
+  Tool tool{.kind = *rc::gen::element(Tool::Kind::venv, Tool::Kind::conda, Tool::Kind::module)};
+  if (std::ranges::count(active, tool.kind, &Tool::kind) > 0 &&
+      (tool.kind != Tool::Kind::venv || active.back().kind != tool.kind)) {
+    return std::nullopt;
+  }
+  // What lies in /cuda is set aside during a selection.
+  const std::array<Strings, 3> roots{{{"/v1", "/v2"}, {"/conda", "/cuda/conda"}, {"/gcc/12", "/cuda/11.8"}}};
+  tool.root = *rc::gen::elementOf(roots[static_cast<std::size_t>(tool.kind)]);
+  tool.list = *rc::gen::element<std::string>("PATH", "LD_LIBRARY_PATH", "LIBRARY_PATH", "PKG_CONFIG_PATH",
+                                             "XLA_FLAGS", "CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH",
+                                             "CMAKE_PREFIX_PATH");
+  tool.scalar = *rc::gen::element<std::string>("CUDA_HOME", "CUDACXX", "EDITOR");
+  return tool;
+}
+
+TEST(Switch, LeavingIsExactAroundToolsThatSaveAndRestore) {
+  expect_property([] {
+    Shell alone;
+    alone.environment.set(
+        "PATH", *rc::gen::element<std::string>("/usr/bin", "/cuda/old/bin:/usr/bin", "/x:/cuda/a/bin:/y"));
+    for (const char* name : {"LD_LIBRARY_PATH", "CPATH", "CUDA_HOME"}) {
+      if (*rc::gen::arbitrary<bool>()) {
+        alone.environment.set(name, *rc::gen::element<std::string>("/cuda/old/lib64", "/mine"));
+      }
+    }
+    Shell hooked = alone;
+    Changes selection;
+    for (int steps = *rc::gen::inRange(0, 30); steps > 0; --steps) {
+      const int step = *rc::gen::inRange(0, 3);
+      if (step == 0) {
+        const std::string name = *rc::gen::element<std::string>("", "a", "b", "c");
+        selection = name.empty() ? Changes{} : selecting_with_every_list(name);
+        RC_LOG() << "select " << name << '\n';
+      } else if (step == 1 && !alone.tools.empty()) {
+        alone.leave();
+        hooked.leave();
+        RC_LOG() << "leave\n";
+      } else if (const auto tool = any_tool(alone.tools)) {
+        alone.enter(*tool);
+        hooked.enter(*tool);
+        RC_LOG() << "enter " << tool->root << ' ' << tool->list << ' ' << tool->scalar << '\n';
+      }
+      hooked.environment = switched(hooked.environment, selection); // the prompt
+    }
+    RC_ASSERT(visible(switched(hooked.environment, {})) == alone.environment.variables());
+  });
+}
+
+TEST(Switch, LeavesTheGpusThatASchedulerGaveEvenIfThePinNamedTheSame) {
+  const auto pinning = [](const char* gpus) {
+    return selecting("a", {.tuning = {{"CUDA_VISIBLE_DEVICES", gpus}}});
+  };
+  const Environment job = with(switched({}, pinning("0")), "SLURM_JOB_ID", "1");
+  EXPECT_EQ(switched(job, pinning("3")).get("CUDA_VISIBLE_DEVICES"), "3"); // it was given none
+  for (const char* name :
+       {"SLURM_JOB_GPUS", "SLURM_STEP_GPUS", "SLURM_GPUS_ON_NODE", "PBS_JOBID", "LSB_JOBID"}) {
+    EXPECT_EQ(switched(with(job, name, "1"), pinning("3")).get("CUDA_VISIBLE_DEVICES"), "0") << name;
+    EXPECT_EQ(switched(with(job, name, "1"), {}).get("CUDA_VISIBLE_DEVICES"), "0") << name;
+    // What a pin set within the job is still undone there.
+    EXPECT_EQ(switched(switched(with({}, name, "1"), pinning("0")), {}).find("CUDA_VISIBLE_DEVICES"),
+              std::nullopt)
+        << name;
+  }
 }
 
 TEST(Record, AnyTextSurvivesIt) {

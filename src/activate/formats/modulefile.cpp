@@ -1,7 +1,7 @@
 #include "activate/formats/modulefile.hpp"
 
 #include "activate/formats/common.hpp"
-#include "activate/loaded_module.hpp"
+#include "activate/other_tools.hpp"
 #include "util/error.hpp"
 
 #include <fmt/format.h>

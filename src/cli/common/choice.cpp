@@ -1,14 +1,33 @@
 #include "cli/common/choice.hpp"
 
 #include "activate/activation.hpp"
+#include "activate/advice.hpp"
 #include "catalog/kinds.hpp"
-#include "registry/config.hpp"
 #include "select/resolve.hpp"
 #include "util/terminal.hpp"
 
 #include <fmt/format.h>
 
 namespace cudaenv {
+
+namespace {
+
+Pin chosen_pin(const Invocation& call) {
+  const Choices typed = choices_of(call.arguments);
+  Pin pin = current_request(call.host, call.store, typed);
+  require_toolkit_for(typed, pin.request);
+  std::ranges::for_each(pin.warnings, warn_once);
+  return pin;
+}
+
+std::optional<Selection> with_warnings_said(std::optional<Selection> selection) {
+  if (selection) {
+    std::ranges::for_each(selection->warnings, warn_once);
+  }
+  return selection;
+}
+
+} // namespace
 
 ByKind<Spec> components_of(const Arguments& arguments) {
   ByKind<Spec> components;
@@ -53,27 +72,28 @@ CheckOptions check_options(const Arguments& arguments) {
 }
 
 Request chosen_request(const Invocation& call) {
-  const Choices typed = choices_of(call.arguments);
-  const Pin pin = current_request(call.host, call.store, typed);
-  require_toolkit_for(typed, pin.request);
-  std::ranges::for_each(pin.warnings, warn);
-  std::ranges::for_each(read_config(call.host, call.store).warnings, warn);
-  return pin.request;
+  return chosen_pin(call).request;
 }
 
 std::optional<Selection> chosen_selection(const Invocation& call) {
-  return resolve(call.host, call.store, chosen_request(call));
+  return with_warnings_said(resolve(call.host, call.store, chosen_request(call)));
 }
 
 Selection required_selection(const Invocation& call) {
-  return resolve_to_toolkit(call.host, call.store, chosen_request(call));
+  return *with_warnings_said(resolve_to_toolkit(call.host, call.store, chosen_request(call)));
 }
 
 Launch chosen_launch(const Invocation& call) {
   Host host = call.host;
   host.environment = with_choices(host.environment, choices_of(call.arguments));
   const bool verify = call.arguments.has("--verify");
-  auto selection = verify ? required_selection(call) : chosen_selection(call);
+  const Pin pin = chosen_pin(call);
+  auto selection = with_warnings_said(verify ? resolve_to_toolkit(call.host, call.store, pin.request)
+                                             : resolve(call.host, call.store, pin.request));
+  // A batch job inherits the `use` of the shell that submitted it.
+  if (const auto note = note_on_override(pin, selection)) {
+    say(*note);
+  }
   if (!selection) {
     return {deactivate(host.environment)};
   }
@@ -82,6 +102,9 @@ Launch chosen_launch(const Invocation& call) {
   }
   Activation activation = activate(host, call.store, std::move(*selection));
   std::ranges::for_each(activation.notes, say);
+  if (const auto warning = warning_of_other_nvcc(activation)) {
+    warn(*warning);
+  }
   return {std::move(activation.environment), std::move(activation.changes)};
 }
 

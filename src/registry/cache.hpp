@@ -1,0 +1,32 @@
+// Findings that took time, kept in cache/ under a key that covers all that they depend on. So hosts that
+// share a home never change each other's. Nothing here fails: without a cache, things are only slower.
+#pragma once
+
+#include "model/component.hpp"
+#include "registry/store.hpp"
+
+namespace cudaenv {
+
+class CacheEntry {
+public:
+  CacheEntry(const Host& host, const Store& store, std::string_view topic, std::string_view key);
+
+  /// Empty if nothing was written.
+  std::string read() const;
+  void write(std::string_view text) const;
+
+private:
+  Path m_file;
+};
+
+/// Deletes a cache folder's files that are a month old. Hosts and containers come and go, and their entries
+/// with them.
+void sweep_cache(const Path& folder);
+
+enum class Caching { use, read_only, renew };
+
+/// What a component's file was built for. It is read once, and again whenever that file changes.
+Version cached_component_build(const Host& host, const Store& store, const Component& component,
+                               Caching caching = Caching::use);
+
+} // namespace cudaenv
