@@ -34,11 +34,32 @@ Hint see_srun() {
                       own_path().string())};
 }
 
+/// srun takes these variables for options. A job or a step leaves its own behind, which were meant for its
+/// tasks. Ours are one a node, and they answer on standard output.
+Environment srun_environment(Environment environment) {
+  const auto unset = [&](std::string_view names) {
+    for (const std::string& name : split(names, ' ')) {
+      environment.set("SLURM_" + name, std::nullopt);
+    }
+  };
+  unset("NTASKS NPROCS NTASKS_PER_GPU NTASKS_PER_TRES NTASKS_PER_CORE NTASKS_PER_SOCKET");
+  unset("DISTRIBUTION DIST_PLANESIZE CPU_BIND MEM_BIND GPU_BIND TRES_BIND");
+  unset("STDOUTMODE STDERRMODE WAIT");
+  if (!environment.get("SLURM_JOB_ID").empty()) {
+    // Outside a job these ask for resources. Inside one, a step that does not ask inherits the job's.
+    unset("GPUS GPUS_PER_NODE GPUS_PER_SOCKET GPUS_PER_TASK TRES_PER_TASK CPUS_PER_GPU EXACT EXCLUSIVE");
+    // Or srun waits for the step that we run in, such as `srun --pty bash`. Before 20.11 it has no such
+    // option, and ignores the variable.
+    environment.set("SLURM_OVERLAP", "1");
+  }
+  return environment;
+}
+
 Process srun_process(const Context& context, const Choices& choices, Depth depth, const Strings& options) {
   // The user's options follow ours, and so win. A job that was sent with --export=NONE passes that on to
   // srun.
   Process srun{{"srun", "--job-name=cudaenv-verify", "--ntasks-per-node=1", "--export=ALL", "--input=none"},
-               context.host.environment};
+               srun_environment(context.host.environment)};
   Strings& words = srun.arguments;
   append_all(words, options);
   append_all(words, Strings{own_path(), "verify-node", choices.cuda->text});
@@ -50,9 +71,6 @@ Process srun_process(const Context& context, const Choices& choices, Depth depth
   }
   if (depth.bench) {
     words.emplace_back("--bench");
-  }
-  for (const char* variable : {"SLURM_NTASKS", "SLURM_NPROCS"}) { // a job's own count would outrank ours
-    srun.environment.set(variable, std::nullopt);
   }
   srun.capture_errors = false; // srun says there that the job is queued, and which node it lost
   return srun;

@@ -90,6 +90,27 @@ JOB
   assert_output_lacks "srun:"
 }
 
+@test "however a job lays out its tasks, each node is checked once, with a GPU of the job's" {
+  cd project
+  printf '#!/bin/sh\necho "$SLURMD_NODENAME $CUDA_VISIBLE_DEVICES" >>"%s"\n' "$T/seen" >"$T/prolog"
+  chmod +x "$T/prolog"
+  for layout in '--gpus=4 --ntasks-per-gpu=1' '--ntasks=4 --gpus-per-task=1' '--gres=gpu:2 --ntasks=4 --distribution=plane=2'; do
+    rm -f "$T/seen"
+    read -ra options <<<"$layout"
+    run login timeout 60 salloc --quiet --nodes 2 "${options[@]}" cudaenv verify --slurm -- --task-prolog "$T/prolog"
+    assert_status 0
+    assert_output_has "n[1-2]  loaded"
+    assert_equal "$(sort "$T/seen" | cut -d , -f 1 | xargs)" "n1 0 n2 0"
+  done
+}
+
+@test "inside a step that holds the job's processors, it does not wait for that step" {
+  cd project
+  run login timeout 60 srun --nodes 1 --nodelist n1 --cpus-per-task 2 --gres gpu:1 cudaenv verify --slurm
+  assert_status 0
+  assert_output_has "n1     loaded"
+}
+
 @test "srun's refusal is passed on" {
   run login cudaenv verify --slurm -- --partition nowhere
   assert_status 1

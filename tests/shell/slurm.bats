@@ -86,3 +86,12 @@ assert_row() {
   PATH=$BUILD/bin run cudaenv verify --slurm
   assert_output_has "there is no srun"
 }
+
+@test "srun gets none of a job's own layout, and may share the job with a running step" {
+  echo 'env >"$T/environment"' >"$T/nodes/gpu01"
+  export SLURM_NTASKS_PER_GPU=2 SLURM_STDOUTMODE=log SLURM_CPU_BIND=mask_cpu:0x1 SLURM_GPUS=4 SLURM_PARTITION=gpu
+  cudaenv verify --slurm
+  assert_equal "$(grep ^SLURM_ "$T/environment" | grep -v STEP | sort | xargs)" "SLURM_GPUS=4 SLURM_PARTITION=gpu"
+  SLURM_JOB_ID=7 cudaenv verify --slurm
+  assert_equal "$(grep ^SLURM_ "$T/environment" | grep -v STEP | sort | xargs)" "SLURM_JOB_ID=7 SLURM_OVERLAP=1 SLURM_PARTITION=gpu"
+}
