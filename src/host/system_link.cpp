@@ -1,6 +1,7 @@
 #include "host/system_link.hpp"
 
 #include "util/error.hpp"
+#include "util/process.hpp"
 
 #include <fmt/format.h>
 
@@ -22,12 +23,30 @@ Paths folders_to_trust(const Host& host, Path folder) {
   return folders;
 }
 
+std::vector<Strings> replace_link_commands(const Path& link, const Path& target) {
+  const Path fresh = link.parent_path() / ".cuda.cudaenv-new";
+  return {{"ln", "-sfT", target, fresh}, {"mv", "-fT", fresh, link}};
+}
+
+/// Only dpkg's tool has --root, and it knows only its own records. Red Hat's is a link to `alternatives`.
+bool can_run_alternatives_in_image(const Host& host) {
+  const auto tool = find_program("update-alternatives", host.environment);
+  return tool && real_path(*tool).value_or(*tool).filename() == "update-alternatives" &&
+         !is_file(host.system("/var/lib/alternatives/cuda"));
+}
+
 std::vector<Strings> alternatives_commands(const Host& host, const Path& target) {
   Strings tool{"update-alternatives"};
   std::string inside = target;
   if (host.sysroot != "/") {
     tool.insert(tool.end(), {"--root", host.sysroot});
-    inside = "/" / target.lexically_relative(host.sysroot);
+    if (is_within(target, host.sysroot)) {
+      inside = "/" / target.lexically_relative(host.sysroot);
+    }
+    if (!can_run_alternatives_in_image(host)) {
+      // Red Hat's tool would move the link of the machine that it runs on. It takes this for a manual choice.
+      return replace_link_commands(host.system(k_alternative), inside);
+    }
   }
   const auto with = [&](const Strings& arguments) {
     Strings command = tool;
@@ -111,9 +130,7 @@ std::vector<Strings> relink_commands(const Host& host, const Path& target) {
   } else {
     // A relative link works both inside an image and from outside it.
     const bool in_image = host.sysroot != "/" && is_within(target, host.sysroot);
-    const Path fresh = link.parent_path() / ".cuda.cudaenv-new";
-    commands = {{"ln", "-sfT", in_image ? target.lexically_relative(link.parent_path()) : target, fresh},
-                {"mv", "-fT", fresh, link}};
+    commands = replace_link_commands(link, in_image ? target.lexically_relative(link.parent_path()) : target);
   }
   // Without -X, ldconfig would move soname links inside the toolkits.
   if (host.sysroot == "/") {

@@ -54,3 +54,31 @@ setup() {
   assert_status 1
   assert_output_has 'never replaces one'
 }
+
+# make_alternative RECORDS: the link as NVIDIA's packages leave it, with the tool's records in that folder.
+make_alternative() {
+  mkdir -p "$SYS/etc/alternatives" "$SYS$1"
+  ln -sfn /etc/alternatives/cuda "$LINK"
+  ln -s /usr/local/cuda-11.2 "$SYS/etc/alternatives/cuda"
+  printf 'auto\n/usr/local/cuda\n\n/usr/local/cuda-11.2\n112\n\n' >"$SYS$1/cuda"
+}
+
+@test "in an image of Red Hat's kind, the alternative moves without a tool" {
+  make_alternative /var/lib/alternatives
+  run cudaenv link 12.4 --force
+  assert_status 0
+  assert_output_lacks update-alternatives
+  assert_equal "$(readlink "$LINK" "$SYS/etc/alternatives/cuda")" $'/etc/alternatives/cuda\n/usr/local/cuda-12.4'
+  cudaenv link - --force
+  assert_equal "$(readlink "$SYS/etc/alternatives/cuda")" /usr/local/cuda-11.2
+}
+
+@test "Red Hat's alternatives, which has no --root, is not run for any image" {
+  make_alternative /var/lib/dpkg/alternatives
+  mkdir "$T/sbin"
+  printf '#!/bin/sh\nexit 2\n' >"$T/sbin/alternatives"
+  chmod +x "$T/sbin/alternatives"
+  ln -s alternatives "$T/sbin/update-alternatives"
+  PATH=$T/sbin:$PATH cudaenv link 12.4 --force
+  assert_equal "$(readlink "$SYS/etc/alternatives/cuda")" /usr/local/cuda-12.4
+}
