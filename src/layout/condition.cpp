@@ -51,7 +51,7 @@ Checked<Toolkit> compare_toolkit(const Toolkit& registered, Toolkit found) {
   if (same_series && !build.empty() && !found.parts.has_runtime) {
     return {Condition::damaged, "has lost its libcudart"};
   }
-  if (found.version != registered.version) {
+  if (!is_same_release(registered, found)) {
     return {Condition::replaced, "that is now CUDA " + found.version.text(), {}, {found}};
   }
   if (!build.empty() && !found.build.empty() && found.build.series() != build.series()) {

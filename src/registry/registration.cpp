@@ -110,7 +110,7 @@ const ComponentKind* kind_in_name(std::string_view name) {
 
 /// Whether what was found in an entry's place is what that entry says.
 bool is_unchanged(const Toolkit& entry, const Toolkit& found) {
-  return entry.version == found.version;
+  return is_same_release(entry, found);
 }
 bool is_unchanged(const Component& entry, const Component& found) {
   return entry.version == found.version && (found.cuda.empty() || entry.cuda == found.cuda);

@@ -61,7 +61,7 @@ needs_system_cuda() {
   cudaenv add "$(real_torch)"
   cudaenv add "$(real_wheels_13)"
   assert_equal "$(cudaenv list --bare | xargs)" \
-    '9.2.148-conda 10.2.89-conda 11.2.2-conda 11.8.0-conda 12.4.1-conda 12.4.1-pip 12.9.1-conda 13.0-pip 13.2.0-conda'
+    '9.2.148-conda 10.2.89-conda 11.2.2-conda 11.8.0-conda 12.4.1-conda 12.4.1-pip 12.9-conda 13.0-pip 13.2.0-conda'
   local name prompts=()
   for name in $(cudaenv list --bare); do
     prompts+=("$(CUDAENV_VERSION=$name cudaenv prompt)")

@@ -141,3 +141,14 @@ setup() {
     assert_equal "$query $(cudaenv $query --json | jq -s 'map(.schema)' | xargs)" "$query [ 1 ]"
   done
 }
+
+@test "an entry keeps its name when the tables learn that a later release shares its runtime" {
+  make_toolkit "$CUDA-12.9" 12.9.79
+  cudaenv scan
+  sed -i -E '/^(name|version) = /s/12\.9(-runfile)?/12.9.1/' "$(cudaenv root)/registry.toml"
+  for _ in before after; do
+    assert_equal "$(CUDAENV_VERSION=12.9.1 cudaenv current --json | jq -r .cuda.name)" 12.9.1
+    cudaenv scan
+  done
+  assert_equal "$(cudaenv prefix 12.9.2)" "$CUDA-12.9"
+}
