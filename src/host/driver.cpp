@@ -1,10 +1,12 @@
 #include "host/driver.hpp"
 
+#include "host/jetson.hpp"
 #include "util/process.hpp"
 
 namespace cudaenv {
+namespace {
 
-Version kernel_driver_version(const Host& host) {
+Version stated_module_version(const Host& host) {
   if (auto version = Version::parse(trim(read_head(host.system("/sys/module/nvidia/version"), k_kib)))) {
     return *version;
   }
@@ -17,6 +19,20 @@ Version kernel_driver_version(const Host& host) {
     }
   }
   return {};
+}
+
+} // namespace
+
+Version kernel_driver_version(const Host& host) {
+  const Version version = stated_module_version(host);
+  return version.empty() || has_tegra_driver(host) ? Version{} : version;
+}
+
+Version as_desktop_driver(const Host& host, const Version& stated) {
+  if (!find_jetson(host)) {
+    return stated;
+  }
+  return has_tegra_driver(host) ? Version{} : stated.first(1);
 }
 
 bool is_wsl(const Host& host) {

@@ -113,7 +113,8 @@ Artifact artifact_of(const Json& linked, const Json& to_fetch) {
 
 } // namespace
 
-CondaSource::CondaSource(const Host& host) : m_environment{host.environment} {
+CondaSource::CondaSource(const Host& host)
+    : m_environment{host.environment}, m_jetson{Platform::of(host).jetson} {
   // The stage is renamed afterwards, so the list of environments would keep a path that is gone.
   // mamba has no such setting, and passes over the stale line.
   m_environment.set("CONDA_REGISTER_ENVS", "false");
@@ -264,6 +265,12 @@ CondaSource::Solution CondaSource::try_to_solve(const Strings& requirements, con
 }
 
 CondaSource::Solution CondaSource::solve(const Strings& requirements, const Version& cuda) const {
+  if (m_jetson && cuda.size() >= 2 && !m_jetson->takes_server_builds(cuda)) {
+    throw Error{
+        fmt::format("conda-forge would give CUDA {} as built for Arm servers, which this Jetson does not run",
+                    cuda.series().text()),
+        Hint{"leave out --from conda"}};
+  }
   Solution solution = try_to_solve(requirements, cuda);
   if (solution.packages.empty()) {
     show_excerpt(solution.complaint);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "host/host.hpp"
+#include "installer/plan/platforms.hpp"
 #include "installer/source.hpp"
 #include "util/process.hpp"
 
@@ -43,6 +44,7 @@ private:
   Process creation(const Path& prefix, const Strings& requirements, const Version& cuda) const;
 
   Environment m_environment;
+  std::optional<Jetson> m_jetson;
 
   std::set<std::string> m_counted;
 };

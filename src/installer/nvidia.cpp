@@ -11,8 +11,6 @@
 
 #include <fmt/format.h>
 
-#include <sys/utsname.h>
-
 namespace cudaenv {
 namespace {
 
@@ -23,17 +21,6 @@ std::string mirror_of(const Host& host) {
                 Hint{"write it as https://host/folder or file:///folder"}};
   }
   return mirror.ends_with('/') ? mirror.substr(0, mirror.size() - 1) : mirror;
-}
-
-Strings platforms_of(const Host& host) {
-  utsname system{};
-  ::uname(&system);
-  if (const std::string machine = system.machine; machine != "aarch64") {
-    return {"linux-" + machine};
-  }
-  // From CUDA 13 a Jetson takes the builds for Arm servers.
-  return is_file(host.system("/etc/nv_tegra_release")) ? Strings{"linux-aarch64", "linux-sbsa"}
-                                                       : Strings{"linux-sbsa"};
 }
 
 void unpack_toolkit_part(const Artifact& artifact, const Path& file, StagingFolder& stage, Meter& meter) {
@@ -75,11 +62,11 @@ first_item(const Releases& releases,
 } // namespace
 
 NvidiaSource::NvidiaSource(Host host)
-    : m_host{std::move(host)}, m_mirror{mirror_of(m_host)}, m_platforms{platforms_of(m_host)} {}
+    : m_host{std::move(host)}, m_mirror{mirror_of(m_host)}, m_platform{Platform::of(m_host)} {}
 
 Releases NvidiaSource::toolkits(const Version& wanted) const {
   const bool before_manifests = !wanted.empty() && wanted < Version{11, 4}.first(wanted.size());
-  return toolkit_releases(wanted, before_manifests ? Index{} : index(nullptr, wanted), m_platforms);
+  return toolkit_releases(wanted, before_manifests ? Index{} : index(nullptr, wanted), {m_platform.name()});
 }
 
 Releases NvidiaSource::components(const Wanted& wanted, const Version& cuda) const {
@@ -88,11 +75,13 @@ Releases NvidiaSource::components(const Wanted& wanted, const Version& cuda) con
     return listed_releases(prefix, index(wanted.kind, prefix));
   }
   const bool before_manifests = !prefix.empty() && prefix < Version{8, 5}.first(prefix.size());
-  return cudnn_releases(prefix, cuda, before_manifests ? Index{} : index(wanted.kind, prefix), m_platforms);
+  return cudnn_releases(prefix, cuda, before_manifests ? Index{} : index(wanted.kind, prefix),
+                        {m_platform.name()});
 }
 
 bool NvidiaSource::has_build(const ComponentKind* kind, const Release& release, const Version& cuda) const {
-  return component_archive(manifest(kind, release.version), kind, m_platforms, cuda).has_value();
+  return component_archive(manifest(kind, release.version), kind, m_platform.names_for(cuda), cuda)
+      .has_value();
 }
 
 bool NvidiaSource::carries(const ComponentKind* kind) const {
@@ -105,7 +94,7 @@ PlannedItem NvidiaSource::plan_toolkit(const Version& wanted, Profile profile) {
   });
   if (!item) {
     throw Error{
-        fmt::format("there is no download of CUDA {} for {}", wanted.text(), m_platforms.front()),
+        fmt::format("there is no download of CUDA {} for {}", wanted.text(), m_platform.name()),
         Hint{"see 'cudaenv install --list', try --from conda, or install a runfile: cudaenv install FILE"}};
   }
   return std::move(*item);
@@ -127,7 +116,7 @@ PlannedItem NvidiaSource::plan_component(const Wanted& wanted, const Version& cu
     throw Error{
         fmt::format("there is no download of {}{}{} for CUDA {} on {}", kind->title,
                     wanted.prefix.empty() ? "" : " ", wanted.prefix.text(), cuda.series().text(),
-                    m_platforms.front()),
+                    m_platform.name()),
         Hint{fmt::format("see 'cudaenv install --list {}{}', try --from conda, or install an archive: "
                          "cudaenv install FILE",
                          cuda.series().text(), kind == cudnn_kind() ? "" : " --with " + kind->key)}};
@@ -213,11 +202,14 @@ Artifact NvidiaSource::table_artifact(std::string package, const Release& releas
 }
 
 PlannedItem NvidiaSource::redist_item(const Version& release, Profile profile) const {
-  const Manifest archives = toolkit_archives(manifest(nullptr, release), m_platforms, profile);
+  const Manifest archives =
+      toolkit_archives(manifest(nullptr, release), m_platform.names_for(release), profile);
   if (archives.empty()) {
     throw Error{fmt::format("{} holds no toolkit for {}", shown_url(manifest_url(nullptr, release)),
-                            m_platforms.front()),
-                Hint{"name another release of 'cudaenv install --list', or try --from conda"}};
+                            m_platform.name()),
+                Hint{m_platform.jetson
+                         ? "a Jetson gets its CUDA with JetPack, and 'cudaenv scan' finds that"
+                         : "name another release of 'cudaenv install --list', or try --from conda"}};
   }
   PlannedItem item{.version = release,
                    .profile = profile,
@@ -253,7 +245,7 @@ std::optional<PlannedItem> NvidiaSource::component_item(const ComponentKind* kin
   if (!release.url.empty()) {
     item.artifacts = {table_artifact(kind->key, release)};
   } else if (const auto archive =
-                 component_archive(manifest(kind, release.version), kind, m_platforms, cuda)) {
+                 component_archive(manifest(kind, release.version), kind, m_platform.names_for(cuda), cuda)) {
     item.artifacts = {listed_artifact(kind, *archive)};
   } else {
     return std::nullopt;

@@ -2,6 +2,7 @@
 
 #include "host/host.hpp"
 #include "installer/plan/manifest.hpp"
+#include "installer/plan/platforms.hpp"
 #include "installer/plan/releases.hpp"
 #include "installer/source.hpp"
 
@@ -47,7 +48,7 @@ private:
 
   Host m_host;
   std::string m_mirror; ///< empty without one
-  Strings m_platforms;  ///< the manifests' names for this machine, best first
+  Platform m_platform;
 };
 
 } // namespace cudaenv

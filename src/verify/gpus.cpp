@@ -26,6 +26,7 @@ Driver query_driver(const Host& host) {
   if (driver.version.empty()) {
     driver.version = kernel_driver_version(host);
   }
+  driver.version = as_desktop_driver(host, driver.version);
   return driver;
 }
 

@@ -1,6 +1,9 @@
+#include "catalog/cudnns.hpp"
 #include "catalog/kinds.hpp"
+#include "catalog/table.hpp"
 #include "installer/plan/manifest.hpp"
 #include "installer/plan/names.hpp"
+#include "installer/plan/platforms.hpp"
 #include "installer/plan/releases.hpp"
 
 #include <fmt/format.h>
@@ -113,6 +116,71 @@ TEST(Manifest, DamageIsNamed) {
   refused("{\"a\": [" + join(Strings(300'000, "0"), ",") + "]}", "not a manifest");
 }
 
+/// The package that holds each header that builds commonly include.
+std::vector<std::pair<std::string, std::string>> usual_headers(const Version& cuda) {
+  const bool is_split = cuda.major() >= 13;
+  return {{"cuda_runtime.h", "cuda_cudart"},
+          {"crt/host_config.h", is_split ? "cuda_crt" : "cuda_nvcc"},
+          {"nvvm.h", is_split ? "libnvvm" : "cuda_nvcc"},
+          {"thrust/version.h", "cuda_cccl"},
+          {"cuda_profiler_api.h", cuda >= Version{11, 8} ? "cuda_profiler_api" : "cuda_nvprof"},
+          {"cublas_v2.h", "libcublas"},
+          {"cufft.h", "libcufft"},
+          {"curand.h", "libcurand"},
+          {"cusolverDn.h", "libcusolver"},
+          {"cusparse.h", "libcusparse"},
+          {"nvrtc.h", "cuda_nvrtc"},
+          {"cupti.h", "cuda_cupti"},
+          {"nvtx3/nvToolsExt.h", "cuda_nvtx"},
+          {"nvml.h", "cuda_nvml_dev"}};
+}
+
+void expect_usual_headers(const Manifest& manifest, const Version& cuda, const std::string& platform) {
+  const Strings plan = split(components_of(toolkit_archives(manifest, {platform}, Profile::standard)), ' ');
+  for (const auto& [header, package] : usual_headers(cuda)) {
+    EXPECT_TRUE(contains(plan, package)) << cuda.text() << " for " << platform << " lacks " << header;
+  }
+  EXPECT_EQ(contains(plan, "cuda_nvprof"), cuda < Version(11, 8)) << cuda.text();
+  EXPECT_THAT(components_of(toolkit_archives(manifest, {platform}, Profile::minimal)),
+              testing::Not(HasSubstr("prof")));
+}
+
+TEST(Manifest, EveryReleaseGivesAPlanWithTheUsualHeaders) {
+  const std::string text =
+      read_file(Path{CUDAENV_SOURCE_DIR} / "tests/unit/redist-packages.tsv", k_mib).value();
+  const Table table{text};
+  int plans = 0;
+  for (const Table::Row& row : table.rows()) {
+    const Strings packages = split(row["packages"], ' ');
+    const std::string platform{row["platform"]};
+    if (platform == "linux-aarch64" && !contains(packages, "cuda_nvcc")) {
+      continue; // these releases have no toolkit for a Jetson
+    }
+    for (const std::string& release : split(row["releases"], ' ')) {
+      expect_usual_headers(manifest_of(packages, platform), version(release), platform);
+      ++plans;
+    }
+  }
+  EXPECT_GT(plans, 90);
+}
+
+TEST(Platforms, AJetsonTakesTheBuildsForArmServersOnlyFromCuda13) {
+  const auto names = [](std::optional<Jetson> jetson, const char* cuda) {
+    return join(Platform{"aarch64", jetson}.names_for(version(cuda)), " ");
+  };
+  const Jetson orin{.release = 39, .chip = 234};
+  for (const char* cuda : {"11.4.4", "11.7.1", "12.3.2", "13.0.2", "13.1.1"}) {
+    EXPECT_EQ(names(orin, cuda), "linux-aarch64");
+    EXPECT_EQ(names(Jetson{.release = 35}, cuda), "linux-aarch64");
+    EXPECT_EQ(names(std::nullopt, cuda), "linux-sbsa");
+  }
+  EXPECT_EQ(names(orin, "13.2.0"), "linux-aarch64 linux-sbsa");
+  EXPECT_EQ(names(Jetson{.release = 39, .chip = 264}, "13.0.2"), "linux-aarch64 linux-sbsa");
+  EXPECT_EQ(names(Jetson{.release = 38}, "13.0.2"), "linux-aarch64 linux-sbsa");
+  EXPECT_EQ(names(Jetson{.release = 38}, "12.9.1"), "linux-aarch64");
+  EXPECT_EQ(names(Jetson{.release = 35, .chip = 194}, "13.2.0"), "linux-aarch64");
+}
+
 /// NVIDIA's own manifests cannot be shipped. These tests read copies that lie beside the checkout.
 class RealManifest : public testing::Test {
 protected:
@@ -136,6 +204,10 @@ protected:
     return archive ? Path{archive->path}.filename().string() : "none";
   }
 
+  std::vector<Version> releases_of(std::string_view product) const {
+    return parse_index(join(list_names(m_folder / product), " "));
+  }
+
 private:
   Path m_folder = Path{CUDAENV_SOURCE_DIR} / "../shared/facts/redist";
 };
@@ -153,6 +225,26 @@ TEST_F(RealManifest, GivesEachToolkitsParts) {
             "cuda_cccl cuda_crt cuda_cudart cuda_culibos cuda_nvcc libnvptxcompiler libnvvm");
   EXPECT_EQ(plan("13.0.2", Profile::standard, {"linux-aarch64", "linux-sbsa"}),
             plan("13.0.2", Profile::standard));
+}
+
+TEST_F(RealManifest, EachGivesAPlanWithTheUsualHeaders) {
+  ASSERT_THAT(releases_of("cuda"), testing::Not(IsEmpty()));
+  for (const Version& release : releases_of("cuda")) {
+    for (const char* platform : {"linux-x86_64", "linux-sbsa"}) {
+      expect_usual_headers(read("cuda", release.text()), release, platform);
+    }
+  }
+}
+
+TEST_F(RealManifest, EachHasTheCudnnBuildsThatTheTableLists) {
+  for (const Version& release : releases_of("cudnn")) {
+    for (const char* cuda : {"10.2", "11.8", "12.9", "13.0"}) {
+      const auto builds = cudnn_builds_for(version(cuda));
+      EXPECT_EQ(cudnn_file(release.text(), cuda) != "none",
+                std::ranges::count(builds, release, &CudnnBuild::version) == 1)
+          << release.text() << " for " << cuda;
+    }
+  }
 }
 
 TEST_F(RealManifest, GivesThisPlatformsFilesAndNoDriver) {

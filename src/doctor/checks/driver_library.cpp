@@ -3,6 +3,7 @@
 #include "catalog/toolkits.hpp"
 #include "doctor/checks.hpp"
 #include "doctor/libraries.hpp"
+#include "host/jetson.hpp"
 
 #include <fmt/format.h>
 
@@ -214,7 +215,7 @@ void report_no_driver(const SystemSnapshot& snapshot, Findings& findings) {
 
 void check_driver_library(const SystemSnapshot& snapshot, Findings& findings) {
   const bool has_driver = !snapshot.driver.version.empty() || !snapshot.module.empty() || snapshot.wsl;
-  if (!has_driver) {
+  if (!has_driver && !has_tegra_driver(snapshot.host)) {
     report_no_driver(snapshot, findings);
   }
   for (const SimulatedProcess& process : snapshot.processes) {

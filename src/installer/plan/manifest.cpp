@@ -142,12 +142,18 @@ Manifest parse_manifest(std::string_view text, std::string_view origin) {
 }
 
 Manifest toolkit_archives(const Manifest& manifest, const Strings& platforms, Profile profile) {
+  // Before 11.8, cuda_profiler_api.h has no package of its own, and comes with nvprof.
+  const bool nvprof_has_header = !has_component(manifest, "cuda_profiler_api");
+  const auto is_in_profile = [&](const std::string& component) {
+    const auto least =
+        profile_of(component == "cuda_nvprof" && nvprof_has_header ? "cuda_profiler_api" : component);
+    return least && *least <= profile;
+  };
   for (const std::string& platform : platforms) {
     Manifest chosen;
     for (const ListedArchive& archive : manifest) {
       if ((archive.platform == platform || archive.platform == "linux-all") &&
-          !has_component(chosen, archive.component) && profile_of(archive.component) &&
-          profile_of(archive.component) <= profile) {
+          !has_component(chosen, archive.component) && is_in_profile(archive.component)) {
         chosen.push_back(archive);
       }
     }

@@ -1,18 +1,9 @@
 // Which releases can be downloaded, and which of them a version means.
 #pragma once
 
-#include "model/version.hpp"
-#include "util/text.hpp"
+#include "catalog/downloads.hpp"
 
 namespace cudaenv {
-
-/// A release in the redistributables, or else a file from the tables of older ones.
-struct Release {
-  Version version;
-  std::string url; ///< empty if it has a manifest, as is the checksum
-  std::string sha256;
-};
-using Releases = std::vector<Release>;
 
 /// The releases on the server's index; nothing if there is no index, and the known releases stand in.
 using Index = std::optional<std::vector<Version>>;
