@@ -29,6 +29,8 @@ std::vector<FrameworkTraits> make_traits() {
       .alias = "pytorch",
       .title = "PyTorch",
       .folder = "torch/",
+      .build_index = "https://download.pytorch.org/whl/",
+      .names_builds_since = {1, 2},
       .links_libraries = true,
       .always_brings_libraries = true,
       .builds_within_major = true,
@@ -46,6 +48,7 @@ std::vector<FrameworkTraits> make_traits() {
       .needs_xla_since = always,
       .own_xla_root = "jaxlib/cuda",
       .xla_root_variable = "CUDA_ROOT",
+      .sets_xla_root_since = Version{0, 5}, // 0.4.38 still runs the ptxas of XLA_FLAGS too
   });
   rows.push_back({
       .framework = Framework::onnxruntime,

@@ -30,7 +30,8 @@ FrameworkBuild build_of(const Table::Row& row) {
           .tested = !floor,
           .cudnn = row.version("cudnn"),
           .libraries = parse_libraries(row["libs"]),
-          .min_capability = row.version("min_cc")};
+          .min_capability = row.version("min_cc"),
+          .is_default = row["default"] == "yes"};
 }
 
 bool covers(const Table::Row& row, const FrameworkRelease& release) {
@@ -73,7 +74,7 @@ bool FrameworkBuild::takes_cuda(const Version& toolkit) const {
 }
 
 bool FrameworkBuild::takes_cudnn(const Version& version) const {
-  return cudnn.empty() || (version.major() == cudnn.major() && version.minor() >= cudnn.minor());
+  return cudnn.empty() || (version.major() == cudnn.major() && version >= cudnn);
 }
 
 std::string_view name_of(Framework framework) {
@@ -153,6 +154,30 @@ std::vector<Version> last_releases(Framework framework) {
   }
   std::ranges::sort(releases, std::greater{});
   return releases;
+}
+
+std::optional<FrameworkRelease> newest_known_before(const FrameworkRelease& release) {
+  constexpr int k_most_releases_ahead = 12;
+  const Version& version = release.version;
+  const Version newest = last_releases(release.framework).front();
+  const bool is_next_major = version.major() == newest.major() + 1;
+  const int ahead = is_next_major ? version.minor() + 1 : version.minor() - newest.minor();
+  if ((version.major() != newest.major() && !is_next_major) || ahead <= 0 || ahead > k_most_releases_ahead) {
+    return std::nullopt;
+  }
+  FrameworkRelease known = release;
+  known.version = newest;
+  return known;
+}
+
+std::string pip_arguments_for(const FrameworkRelease& release, const FrameworkBuild& build) {
+  const FrameworkTraits& traits = release.traits();
+  const std::string requirement = traits.package + "==" + release.version.text();
+  const std::string index = build.is_default ? "" : " --index-url " + traits.build_index + build.name;
+  if (!build.is_default && release.version >= traits.names_builds_since) {
+    return fmt::format("install {}+{}{}", requirement, build.name, index);
+  }
+  return "install --force-reinstall " + requirement + index; // any build meets the bare requirement
 }
 
 bool reads_wheels(const FrameworkRelease& release) {

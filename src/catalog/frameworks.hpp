@@ -22,6 +22,10 @@ struct FrameworkTraits {
   std::string title;
   std::string folder; ///< how the paths of its files start, below site-packages
 
+  std::string
+      build_index; ///< with a build's name appended, where pip finds that build; empty if there is none
+  Version names_builds_since; ///< from then on a build's name is part of its version, as in 2.8.0+cu126
+
   std::vector<OpenedLibrary> opens;
   bool links_libraries = false;         ///< its files then show its libraries better than `opens` does
   bool profiles_with_cupti = false;     ///< it opens CUPTI, and does without
@@ -33,6 +37,7 @@ struct FrameworkTraits {
   std::optional<Version> needs_xla_since; ///< before, XLA runs only when asked to
   std::string own_xla_root;               ///< a folder below site-packages where its XLA looks for libdevice
   std::string xla_root_variable;          ///< names one more such folder
+  std::optional<Version> sets_xla_root_since; ///< that folder, or else the nvcc wheel's, overrides XLA_FLAGS
 };
 
 const std::vector<FrameworkTraits>& all_frameworks();
@@ -59,9 +64,10 @@ struct FrameworkBuild {
   Version cuda;             ///< the oldest toolkit that serves it, as major.minor
   bool takes_later = false; ///< the later toolkits of that major serve it too
   bool tested = false;      ///< `cuda` and `cudnn` are what it was built with, not mere floors
-  Version cudnn;            ///< that major, from that minor on; empty if it needs none or that is unknown
+  Version cudnn;            ///< that major, from that release on; empty if it needs none or that is unknown
   Libraries libraries = Libraries::system;
-  Version min_capability; ///< a floor of its own; may be empty
+  Version min_capability;  ///< a floor of its own; may be empty
+  bool is_default = false; ///< pip installs this one when no build is named
 
   bool takes_cuda(const Version& toolkit) const;
   bool takes_cudnn(const Version& version) const;
@@ -82,6 +88,12 @@ std::vector<FrameworkBuild> builds_of(const FrameworkRelease& release);
 
 /// The last release of each run that the table has for it, newest first.
 std::vector<Version> last_releases(Framework framework);
+
+/// The newest release in the table, if this one is a little newer. A far newer one is more likely a mistake.
+std::optional<FrameworkRelease> newest_known_before(const FrameworkRelease& release);
+
+/// The arguments that make pip put this build in the place of any other build of the release.
+std::string pip_arguments_for(const FrameworkRelease& release, const FrameworkBuild& build);
 
 /// Whether it looks for its libraries in NVIDIA's wheels.
 bool reads_wheels(const FrameworkRelease& release);

@@ -1,7 +1,7 @@
 #include "catalog/match.hpp"
 
+#include "catalog/cudnn_choice.hpp"
 #include "catalog/cudnns.hpp"
-#include "catalog/families.hpp"
 #include "catalog/toolkits.hpp"
 
 #include <fmt/format.h>
@@ -9,13 +9,12 @@
 namespace cudaenv {
 namespace {
 
-using Builds = std::vector<FrameworkBuild>;
 using Libraries = FrameworkBuild::Libraries;
 
 struct FrameworkNeed {
   std::string title;
   Builds builds; ///< any one will do
-  Framework framework;
+  FrameworkRelease release;
 
   bool brings_libraries() const { return builds.front().libraries == Libraries::own; }
 };
@@ -81,30 +80,6 @@ std::string why_unfit(const Version& cuda, const MatchQuestion& question) {
   return "";
 }
 
-std::optional<Version> gpu_below(const Version& floor, const MatchQuestion& question) {
-  const auto low = std::ranges::min_element(question.capabilities);
-  return low != question.capabilities.end() && *low < floor ? std::optional{*low} : std::nullopt;
-}
-
-/// The cuDNN for these builds on this toolkit: what they were tested with, else the newest.
-std::optional<Version> choose_cudnn(const Version& cuda, const Builds& builds,
-                                    const MatchQuestion& question) {
-  std::vector<Version> serving;
-  for (const CudnnBuild& cudnn : cudnn_builds_for(cuda)) {
-    const auto takes = [&](const FrameworkBuild& build) { return build.takes_cudnn(cudnn.version); };
-    const auto knows = [&](const Version& gpu) { return cudnn.version >= first_cudnn_for(gpu); };
-    if (std::ranges::all_of(builds, takes) && std::ranges::all_of(question.capabilities, knows) &&
-        !gpu_below(cudnn.min_capability, question)) {
-      serving.push_back(cudnn.version.series());
-    }
-  }
-  if (serving.empty()) {
-    return std::nullopt;
-  }
-  const auto names_one = [](const FrameworkBuild& build) { return build.tested && build.cudnn.size() >= 2; };
-  return std::ranges::any_of(builds, names_one) ? serving.front() : serving.back();
-}
-
 /// Why the machine cannot run this build on this toolkit; empty if it can.
 std::string why_unfit(const FrameworkNeed& need, const FrameworkBuild& build, const Version& cuda,
                       const MatchQuestion& question) {
@@ -118,7 +93,7 @@ std::string why_unfit(const FrameworkNeed& need, const FrameworkBuild& build, co
   const bool fixed = build.libraries == Libraries::own && build.tested;
   const bool unserved =
       fixed ? gpu_below(cudnn_min_capability(build.cudnn, cuda).value_or(Version{}), question).has_value()
-            : !choose_cudnn(cuda, {build}, question);
+            : serving_cudnns(cuda, {build}, question).empty();
   if (!build.cudnn.empty() && unserved) {
     return fmt::format("cuDNN {} for CUDA {} does not support the GPU", build.cudnn.text(), cuda.text());
   }
@@ -175,7 +150,7 @@ std::vector<Option> options_for(const std::vector<FrameworkNeed>& needs, const M
 std::string newest_that_runs(Framework framework, const MatchQuestion& question) {
   for (const Version& version : last_releases(framework)) {
     const FrameworkRelease release{.framework = framework, .version = version};
-    const FrameworkNeed need{title_of(release), builds_of(release), framework};
+    const FrameworkNeed need{title_of(release), builds_of(release), release};
     if (!need.builds.empty() && !options_for({need}, question).empty()) {
       return need.title;
     }
@@ -183,28 +158,58 @@ std::string newest_that_runs(Framework framework, const MatchQuestion& question)
   return "";
 }
 
-/// What keeps each of its builds from this machine, and which release to take instead.
-Strings reasons_against(const FrameworkNeed& need, const MatchQuestion& question) {
-  Strings reasons{wants_of(need)};
+/// What keeps the build from this machine; empty if nothing does.
+std::string reason_against(const FrameworkNeed& need, const FrameworkBuild& build,
+                           const MatchQuestion& question) {
+  // The newest toolkit that it takes is the one to blame for a new GPU, and the oldest for all else.
+  const std::vector<Version> all = toolkits();
+  const auto newest = std::ranges::find_if(all, [&](const Version& cuda) { return build.takes_cuda(cuda); });
+  const bool gpu_is_newer = newest != all.end() && worst_fit(build.cuda, question) == GpuFit::by_ptx;
+  return why_unfit(need, build, gpu_is_newer ? *newest : build.cuda, question);
+}
+
+/// The best build of the same release that suits the machine, among those that pip can be told to get.
+std::optional<FrameworkBuild> build_that_suits(const FrameworkNeed& need, const MatchQuestion& question) {
+  const FrameworkRelease release{.framework = need.release.framework, .version = need.release.version};
+  const Builds builds = builds_of(release);
+  if (release.traits().build_index.empty() || builds.empty()) {
+    return std::nullopt;
+  }
+  const std::vector<Option> options = options_for({{need.title, builds, release}}, question);
+  const auto usual =
+      std::ranges::find_if(options, [](const Option& option) { return option.builds.front().is_default; });
+  if (usual != options.end()) {
+    return usual->builds.front();
+  }
+  return options.empty() ? std::nullopt : std::optional{options.front().builds.front()};
+}
+
+void advise_build(Match& match, const FrameworkNeed& need, const FrameworkBuild& build) {
+  match.pip_arguments = pip_arguments_for(need.release, build);
+  match.reasons.push_back(fmt::format("the {} build of {} suits this machine: pip {}", build.name, need.title,
+                                      match.pip_arguments));
+}
+
+/// What keeps each of its builds from this machine, and which build or release to take instead.
+Match clash_with_machine(const FrameworkNeed& need, const MatchQuestion& question) {
+  Match match{.outcome = Match::Outcome::clash, .reasons = {wants_of(need)}};
+  Strings& reasons = match.reasons;
   for (const FrameworkBuild& build : need.builds) {
-    // The newest toolkit that it takes is the one to blame for a new GPU, and the oldest for all else.
-    const std::vector<Version> all = toolkits();
-    const auto newest =
-        std::ranges::find_if(all, [&](const Version& cuda) { return build.takes_cuda(cuda); });
-    const bool gpu_is_newer = newest != all.end() && worst_fit(build.cuda, question) == GpuFit::by_ptx;
-    const std::string reason = why_unfit(need, build, gpu_is_newer ? *newest : build.cuda, question);
+    const std::string reason = reason_against(need, build, question);
     if (!reason.empty() && !contains(reasons, reason)) {
       reasons.push_back(reason);
     }
   }
-  if (const std::string now = newest_that_runs(need.framework, question); !now.empty()) {
+  if (const auto build = build_that_suits(need, question)) {
+    advise_build(match, need, *build);
+  } else if (const std::string now = newest_that_runs(need.release.framework, question); !now.empty()) {
     reasons.push_back(now + " is the newest release that is known to run here");
   } else if (const std::string later =
-                 newest_that_runs(need.framework, {.capabilities = question.capabilities});
+                 newest_that_runs(need.release.framework, {.capabilities = question.capabilities});
              !later.empty()) {
     reasons.push_back(later + " is the newest release for this GPU, and needs a newer driver");
   }
-  return reasons;
+  return match;
 }
 
 void add_caveats(Match& match, const MatchQuestion& question) {
@@ -258,6 +263,7 @@ Match match_machine(const MatchQuestion& question) {
   }
   match.cuda = match.fitting.front();
   match.cudnn = choose_cudnn(match.cuda, {}, question).value_or(Version{});
+  match.cudnn_installed = !match.cudnn.empty() && has_cudnn(match.cudnn, match.cuda, {}, question);
   match.reasons = {"no framework is named or installed, so this is the newest CUDA that is known to fit"};
   add_caveats(match, question);
   if (match.cuda != all.front()) {
@@ -267,9 +273,11 @@ Match match_machine(const MatchQuestion& question) {
     }
   }
   if (!match.cudnn.empty()) {
-    match.reasons.push_back(fmt::format("cuDNN {} is the newest for CUDA {}{}", match.cudnn.text(),
+    const bool is_newest = match.cudnn == serving_cudnns(match.cuda, {}, question).back();
+    match.reasons.push_back(fmt::format("cuDNN {} is the newest for CUDA {}{}{}", match.cudnn.text(),
                                         match.cuda.text(),
-                                        question.capabilities.empty() ? "" : " and this GPU"));
+                                        question.capabilities.empty() ? "" : " and this GPU",
+                                        is_newest ? "" : " that is installed or can be downloaded"));
   }
   return match;
 }
@@ -290,13 +298,45 @@ std::string advise_on_wheels(const FrameworkNeed& need, const Version& toolkit,
       need.title, name.empty() ? "" : fmt::format(" (its {} build)", name), option.cuda.text());
 }
 
-Match match_frameworks(const std::vector<FrameworkNeed>& needs, const MatchQuestion& question) {
+/// A release that names no build means the one that pip installs. If that does not suit the machine, another
+/// takes its place, and the match says so.
+void narrow_to_one_build(Match& match, FrameworkNeed& need, const MatchQuestion& question) {
+  const auto usual = std::ranges::find_if(need.builds, &FrameworkBuild::is_default);
+  if (usual == need.builds.end() || need.builds.size() == 1) {
+    return;
+  }
+  const FrameworkBuild build = build_that_suits(need, question).value_or(*usual);
+  if (!build.is_default) {
+    match.reasons.push_back(fmt::format("pip installs the {} build of {}, which does not suit: {}",
+                                        usual->name, need.title, reason_against(need, *usual, question)));
+    advise_build(match, need, build);
+  }
+  need.builds = {build};
+}
+
+/// Says why the cuDNN is not the one that the frameworks were tested with.
+void explain_cudnn(Match& match, const Option& option, const MatchQuestion& question) {
+  const auto other = std::ranges::find_if(option.builds, [&](const FrameworkBuild& build) {
+    return build.tested && !build.cudnn.empty() && !option.cudnn.starts_with(build.cudnn.series());
+  });
+  const Version oldest = serving_cudnns(option.cuda, option.builds, question).front();
+  if (other != option.builds.end() && oldest != option.cudnn) {
+    match.reasons.push_back(match.cudnn_installed
+                                ? fmt::format("cuDNN {} is installed, and serves as well as {}",
+                                              option.cudnn.text(), oldest.text())
+                                : fmt::format("cuDNN {} has no download, and {} serves as well",
+                                              oldest.text(), option.cudnn.text()));
+  }
+}
+
+Match match_frameworks(std::vector<FrameworkNeed> needs, const MatchQuestion& question) {
   Match match;
   std::vector<FrameworkNeed> binding;
-  for (const FrameworkNeed& need : needs) {
+  for (FrameworkNeed& need : needs) {
     if (options_for({need}, question).empty()) {
-      return {.outcome = Match::Outcome::clash, .reasons = reasons_against(need, question)};
+      return clash_with_machine(need, question);
     }
+    narrow_to_one_build(match, need, question);
     if (!need.brings_libraries()) {
       binding.push_back(need);
       match.reasons.push_back(wants_of(need));
@@ -315,6 +355,12 @@ Match match_frameworks(const std::vector<FrameworkNeed>& needs, const MatchQuest
   }
   match.cuda = options.front().cuda;
   match.cudnn = options.front().cudnn;
+  if (!match.cudnn.empty()) {
+    match.cudnn_installed = has_cudnn(match.cudnn, match.cuda, options.front().builds, question);
+    if (match.needs_toolkit) {
+      explain_cudnn(match, options.front(), question);
+    }
+  }
   for (const Option& option : options) {
     match.fitting.push_back(option.cuda);
   }
@@ -335,8 +381,15 @@ Match match_frameworks(const std::vector<FrameworkNeed>& needs, const MatchQuest
 
 Match find_match(const MatchQuestion& question) {
   std::vector<FrameworkNeed> needs;
+  Strings estimates;
   for (const FrameworkRelease& release : question.frameworks) {
-    FrameworkNeed need{title_of(release), builds_of(release), release.framework};
+    FrameworkNeed need{title_of(release), builds_of(release), release};
+    if (const auto known = newest_known_before(release); known && need.builds.empty()) {
+      need.builds = builds_of(*known);
+      estimates.push_back(fmt::format("this is an estimate: {} is newer than this release of cudaenv knows, "
+                                      "and is taken to need what {} does",
+                                      need.title, known->version.text()));
+    }
     if (need.builds.empty()) {
       return {.outcome = Match::Outcome::unknown,
               .reasons = {
@@ -349,7 +402,10 @@ Match find_match(const MatchQuestion& question) {
     }
     needs.push_back(std::move(need));
   }
-  return needs.empty() ? match_machine(question) : match_frameworks(needs, question);
+  Match match = needs.empty() ? match_machine(question) : match_frameworks(std::move(needs), question);
+  match.is_estimate = !estimates.empty();
+  match.reasons.insert(match.reasons.begin(), estimates.begin(), estimates.end());
+  return match;
 }
 
 } // namespace cudaenv

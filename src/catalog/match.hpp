@@ -2,6 +2,7 @@
 #pragma once
 
 #include "catalog/frameworks.hpp"
+#include "model/component.hpp"
 
 namespace cudaenv {
 
@@ -9,6 +10,7 @@ struct MatchQuestion {
   std::vector<FrameworkRelease> frameworks;
   Version driver;                    ///< empty: any
   std::vector<Version> capabilities; ///< every GPU must be served
+  Components cudnns;                 ///< those that are installed
 };
 
 struct Match {
@@ -20,6 +22,10 @@ struct Match {
   std::vector<Version> fitting; ///< every CUDA that would serve, best first
   bool needs_toolkit = true;    ///< false: wheels bring the libraries, and a toolkit only builds extensions
   Strings reasons;              ///< for a clash, what clashes
+  bool cudnn_installed = false;
+  bool is_estimate = false; ///< a framework is newer than the table, and its newest known release stood in
+  /// The arguments for pip that get a build which suits the machine, where the one that was meant does not.
+  std::string pip_arguments;
 };
 
 Match find_match(const MatchQuestion& question);

@@ -1,7 +1,10 @@
 #include "catalog/match.hpp"
+#include "catalog/cudnns.hpp"
+#include "catalog/downloads.hpp"
 #include "catalog/kinds.hpp"
 #include "cli/commands.hpp"
 #include "host/cards.hpp"
+#include "host/jetson.hpp"
 #include "python/frameworks.hpp"
 #include "registry/registration.hpp"
 #include "select/pin.hpp"
@@ -51,16 +54,15 @@ Version parse_driver(const std::string& text) {
   return *version;
 }
 
-Version parse_capability(const std::string& text) {
-  const auto version =
-      Version::parse(text_after(text, "sm_").value_or(text_after(text, "compute_").value_or(text)));
-  if (!version || version->size() > 2 || version->major() == 0) {
-    throw Error{fmt::format("'{}' is not a compute capability", text), Hint{"write it as 8.6 or sm_86"},
-                ErrorKind::usage};
+Version capability_of(const std::string& text) {
+  const auto capability = parse_gpu(text);
+  if (!capability) {
+    throw Error{
+        fmt::format("'{}' is not a compute capability, or the name of one GPU that cudaenv knows", text),
+        Hint{"write it as 8.6 or sm_86, or give the whole name, as in A100 or 'RTX 6000 Ada'"},
+        ErrorKind::usage};
   }
-  const bool is_packed = version->size() == 1 && version->major() >= 20;
-  return is_packed ? Version{version->major() / 10, version->major() % 10}
-                   : Version{version->major(), version->minor()};
+  return *capability;
 }
 
 MatchQuestion question_of(const Invocation& call) {
@@ -76,7 +78,7 @@ MatchQuestion question_of(const Invocation& call) {
   const Driver own = driver && gpu ? Driver{} : known_driver(call.host, call.store);
   question.driver = driver ? parse_driver(*driver) : own.version;
   if (gpu) {
-    question.capabilities = {parse_capability(*gpu)};
+    question.capabilities = {capability_of(*gpu)};
     return question;
   }
   for (const Gpu& found : gpus_or_cards(own, find_cards(call.host))) {
@@ -87,6 +89,17 @@ MatchQuestion question_of(const Invocation& call) {
   return question;
 }
 
+Match answer_to(const Invocation& call, const MatchQuestion& question) {
+  if (has_tegra_driver(call.host) && !call.arguments.has("--driver")) {
+    return {.outcome = Match::Outcome::unknown,
+            .reasons = {"this is a Jetson with JetPack 6 or earlier, which the tables of drivers and "
+                        "frameworks do not cover",
+                        "it runs the CUDA and cuDNN that came with its JetPack, and frameworks that were "
+                        "built for those"}};
+  }
+  return find_match(question);
+}
+
 /// What this machine already has of a match.
 struct Presence {
   bool cuda = false;
@@ -94,8 +107,7 @@ struct Presence {
   std::string alternative; ///< an installed toolkit that would serve too
 };
 
-Presence presence_of(const Invocation& call, const Match& match) {
-  const Registry registry = scan(call.host, call.store, Saving::never).visible;
+Presence presence_of(const Registry& registry, const Match& match) {
   const auto is_here = [&](const Version& cuda) {
     return std::ranges::any_of(registry.toolkits, [&](const Toolkit& toolkit) {
       return toolkit.version.starts_with(cuda) && is_folder(toolkit.root);
@@ -103,12 +115,7 @@ Presence presence_of(const Invocation& call, const Match& match) {
   };
   const auto serving = std::ranges::find_if(match.fitting, is_here);
   return {.cuda = is_here(match.cuda),
-          .cudnn = !match.cudnn.empty() &&
-                   std::ranges::any_of(of_kind(registry.components, cudnn_kind()),
-                                       [&](const Component& cudnn) {
-                                         return cudnn.version.starts_with(match.cudnn) &&
-                                                is_file(cudnn.library) && may_suit(cudnn, match.cuda);
-                                       }),
+          .cudnn = match.cudnn_installed,
           .alternative = serving != match.fitting.end() && *serving != match.cuda ? serving->text() : ""};
 }
 
@@ -117,7 +124,29 @@ std::optional<std::string> cudnn_to_select(const Match& match) {
   return match.needs_toolkit && !match.cudnn.empty() ? std::optional{match.cudnn.text()} : std::nullopt;
 }
 
+/// Where to get each part of the answer that is not here, and that `install` cannot download.
+Strings downloads_by_hand(const Match& match, const Presence& here) {
+  Strings parts;
+  if (!here.cuda && !can_download_toolkit(match.cuda)) {
+    parts.push_back(
+        fmt::format("cudaenv cannot download CUDA {}: get its runfile from "
+                    "https://developer.nvidia.com/cuda-toolkit-archive, and run 'cudaenv install FILE'",
+                    match.cuda.text()));
+  }
+  if (cudnn_to_select(match) && !here.cudnn && !can_download_cudnn(match.cudnn, match.cuda)) {
+    parts.push_back(
+        fmt::format("cudaenv cannot download cuDNN {} for CUDA {}: get its archive from "
+                    "https://developer.nvidia.com/rdp/cudnn-archive, and run 'cudaenv install FILE'",
+                    match.cudnn.text(), match.cuda.text()));
+  }
+  return parts;
+}
+
 std::string next_command(const Match& match, const Presence& here, bool pinned) {
+  if (!downloads_by_hand(match, here).empty()) {
+    const bool toolkit_first = !here.cuda && can_download_toolkit(match.cuda);
+    return "cudaenv install " + (toolkit_first ? match.cuda.text() + " --cudnn none" : "FILE");
+  }
   const auto cudnn = cudnn_to_select(match);
   const std::string spec = match.cuda.text() + (cudnn ? " --cudnn " + *cudnn : "");
   if (!here.cuda || (cudnn && !here.cudnn)) {
@@ -144,22 +173,54 @@ void print_match(const Match& match, const Presence& here, const std::string& ne
                          styled(next, Style::bold)));
 }
 
+/// Whether a pin's cuDNN line can be met with that toolkit, as far as is known.
+bool suits(const Spec& cudnn, const Version& cuda, const Components& installed) {
+  if (const auto named = std::ranges::find(installed, cudnn.text, &Component::name);
+      named != installed.end()) {
+    return may_suit(*named, cuda);
+  }
+  const auto is_meant = [&](const CudnnBuild& build) {
+    return build.version.starts_with(cudnn.version.series());
+  };
+  return cudnn.kind != Spec::Kind::version || std::ranges::any_of(cudnn_builds_for(cuda), is_meant);
+}
+
+void pin_match(const Path& file, const Match& match, const Components& cudnns) {
+  Choices edit{Spec::of(match.cuda)};
+  std::string remark;
+  if (cudnn_to_select(match)) {
+    edit.components[cudnn_kind()] = Spec::of(match.cudnn);
+  } else {
+    const Request after = parse_pin(edit_pin(read_file(file, k_pin_limit).value_or(""), edit), file).request;
+    if (const Spec* kept = after.components.get(cudnn_kind());
+        kept != nullptr && !suits(*kept, match.cuda, cudnns)) {
+      edit.components[cudnn_kind()] = *Spec::parse("none");
+      remark = fmt::format(", with 'cudnn none' in place of {}, which is not for CUDA {}", kept->shown(),
+                           match.cuda.text());
+    }
+  }
+  write_pin(file, edit);
+  say("wrote " + file.string() + remark);
+}
+
 Exit run_match(const Invocation& call) {
-  Match match = find_match(question_of(call));
+  MatchQuestion question = question_of(call);
+  const Registry registry = scan(call.host, call.store, Saving::never).visible;
+  question.cudnns = of_kind(registry.components, cudnn_kind());
+  std::erase_if(question.cudnns, [](const Component& cudnn) { return !is_file(cudnn.library); });
+  Match match = answer_to(call, question);
   const bool fits = match.outcome == Match::Outcome::fits;
   const bool is_unknown = match.outcome == Match::Outcome::unknown;
   const bool pins = fits && call.arguments.has("--pin");
-  const Presence here = fits ? presence_of(call, match) : Presence{};
+  const Presence here = fits ? presence_of(registry, match) : Presence{};
   if (!here.alternative.empty()) {
     match.reasons.push_back(fmt::format("CUDA {} is installed, and would serve too", here.alternative));
   }
+  if (fits) {
+    append_all(match.reasons, downloads_by_hand(match, here));
+  }
   if (pins) {
-    Choices edit{Spec::of(match.cuda)};
-    if (cudnn_to_select(match)) {
-      edit.components[cudnn_kind()] = Spec::of(match.cudnn);
-    }
-    write_pin(call.host.cwd / k_pin_name, edit);
-    say(fmt::format("wrote {}", (call.host.cwd / k_pin_name).string()));
+    pin_match(call.host.cwd / k_pin_name, match, question.cudnns);
   }
   if (call.arguments.has("--json")) {
     const auto or_null = [](bool known, const std::string& text) { return known ? Json{text} : Json{}; };
@@ -171,6 +232,8 @@ Exit run_match(const Invocation& call) {
                 {"needs_toolkit", match.needs_toolkit},
                 {"cuda_installed", here.cuda},
                 {"cudnn_installed", here.cudnn},
+                {"estimate", match.is_estimate},
+                {"pip", or_null(!match.pip_arguments.empty(), "pip " + match.pip_arguments)},
                 {"next", or_null(fits, next_command(match, here, pins))}});
   } else if (fits) {
     print_match(match, here, next_command(match, here, pins));
@@ -193,7 +256,9 @@ Command match_command() {
                       .help = "such as tensorflow==2.4.0; by default those of the active Python environment",
                       .count = Parameter::Count::many},
                      {.name = "--driver", .help = "assume this driver, such as 550", .value = "VERSION"},
-                     {.name = "--gpu", .help = "assume this compute capability, such as 8.6", .value = "CC"},
+                     {.name = "--gpu",
+                      .help = "assume this GPU or compute capability, such as A100 or 8.6",
+                      .value = "GPU"},
                      {.name = "--pin", .help = "write the answer to .cudaversion here"},
                      json_option()},
       .run = run_match};

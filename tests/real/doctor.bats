@@ -97,7 +97,7 @@ select_real() {
   examine
   is_healthy
   run cudaenv match --json
-  assert_equal "$(jq -r '"\(.cuda) \(.cudnn)"' <<<"$output")" "11.8 8.6"
+  assert_equal "$(jq -r '"\(.cuda) \(.cudnn)"' <<<"$output")" "11.8 8.9"
 }
 
 @test "a running Python with PyTorch is healthy" {

@@ -40,6 +40,13 @@ TEST(Compat, KnowsWhichCudnnsSuitAToolkitAndWhichGpusTheyDrop) {
   EXPECT_EQ(cudnn_builds_for({11, 8}).back().version.text(), "9.10.2");
   EXPECT_EQ(cudnn_min_capability({9, 10}, {12, 9}), Version(5, 0));
   EXPECT_EQ(cudnn_min_capability({9, 11}, {12, 9}), Version(7, 5));
+  EXPECT_EQ(cudnn_min_capability({8, 7}, {11, 4}), Version(3, 5));
+  EXPECT_EQ(cudnn_min_capability({8, 8}, {11, 4}), Version(5, 0));
+}
+
+TEST(Compat, KnowsWhichReleasesShareARuntime) {
+  EXPECT_THAT(releases_with_build("cudart", {12, 9, 79}),
+              testing::ElementsAre(Version(12, 9, 1), Version(12, 9, 2)));
 }
 
 } // namespace

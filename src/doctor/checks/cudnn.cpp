@@ -65,7 +65,7 @@ void check_age(const SystemSnapshot& snapshot, const SimulatedProcess& process, 
   const FrameworkRelease& release = process.framework->release;
   const Version least =
       process.build && !release.traits().always_brings_libraries ? process.build->cudnn : release.cudnn;
-  if (version.size() < 2 || version.major() != least.major() || version.minor() >= least.minor()) {
+  if (version.size() < 2 || version.major() != least.major() || version >= least.first(version.size())) {
     return;
   }
   const auto better =

@@ -28,6 +28,15 @@ struct Pairing {
 
   std::string cure() const {
     if (process.framework) {
+      MatchQuestion question{.frameworks = {process.framework->release}, .driver = snapshot.driver.version};
+      for (const Gpu& other : snapshot.gpus) {
+        if (!other.capability.empty()) {
+          question.capabilities.push_back(other.capability);
+        }
+      }
+      if (const Match match = find_match(question); !match.pip_arguments.empty()) {
+        return pip_command(snapshot, match.pip_arguments);
+      }
       const bool too_new = gpu.capability.major() >= 8; // no release has dropped these
       return too_new ? pip_command(snapshot, "install --upgrade " + shell_word(process.framework->package))
                      : "cudaenv match";
