@@ -1,5 +1,6 @@
 // The build picks another or a partial toolkit.
 #include "doctor/checks.hpp"
+#include "doctor/ptxas.hpp"
 #include "host/cmake_cache.hpp"
 #include "layout/recognise.hpp"
 
@@ -103,13 +104,16 @@ void check_frameworks(const SystemSnapshot& snapshot, Findings& findings) {
 
     const bool refuses =
         process.framework->release.traits().builds_within_major && nvcc.major() != process.cuda.major();
-    findings.push_back(
-        {"framework-toolkit-differs",
-         refuses ? Severity::warning : Severity::note,
-         fmt::format("nvcc is CUDA {} and {} is built on {}, which matters only for building extensions",
-                     nvcc.text(), process.title, process.cuda.text()),
-         {"the first nvcc on PATH is " + snapshot.nvcc->path.string()},
-         use_command(snapshot, process.cuda)});
+    const auto ptxas = find_xla_ptxas(snapshot, process);
+    const bool runs_its_ptxas = ptxas && examine_tool(snapshot.host, ptxas->path).cuda == nvcc;
+    findings.push_back({"framework-toolkit-differs",
+                        refuses ? Severity::warning : Severity::note,
+                        fmt::format("nvcc is CUDA {} and {} is built on {}, {}", nvcc.text(), process.title,
+                                    process.cuda.text(),
+                                    runs_its_ptxas ? "yet compiles its kernels with that toolkit's ptxas"
+                                                   : "which matters only for building extensions"),
+                        {"the first nvcc on PATH is " + snapshot.nvcc->path.string()},
+                        use_command(snapshot, process.cuda)});
   }
 }
 

@@ -1,24 +1,15 @@
 // XLA, the compiler of JAX and TensorFlow, needs a toolkit's libdevice and ptxas at run time.
 #include "doctor/checks.hpp"
+#include "doctor/ptxas.hpp"
 
 #include <fmt/format.h>
 
 namespace cudaenv::doctor {
 namespace {
 
-constexpr std::string_view k_flag = "--xla_gpu_cuda_data_dir=";
-
-std::string flagged_root(const SystemSnapshot& snapshot) {
-  const std::string flags = snapshot.variable("XLA_FLAGS");
-  const std::string_view rest = text_after(flags, k_flag).value_or("");
-  const bool quoted = rest.starts_with('"') || rest.starts_with('\'');
-  return std::string{quoted ? rest.substr(1, rest.find(rest.front(), 1) - 1)
-                            : rest.substr(0, rest.find(' '))};
-}
-
 /// Where XLA looks. CUDA_HOME is not among them.
 Paths searched_roots(const SystemSnapshot& snapshot, const SimulatedProcess& process) {
-  Paths roots{flagged_root(snapshot), snapshot.host.system("/usr/local/cuda-" + process.cuda.text()),
+  Paths roots{flagged_xla_root(snapshot), snapshot.host.system("/usr/local/cuda-" + process.cuda.text()),
               snapshot.host.system("/usr/local/cuda")};
   const FrameworkTraits& traits = process.framework->release.traits();
   roots.emplace_back(snapshot.variable(traits.xla_root_variable));
@@ -61,44 +52,84 @@ void check_libdevice(const SystemSnapshot& snapshot, const SimulatedProcess& pro
   findings.push_back(std::move(finding));
 }
 
+Strings explain_ptxas(const SystemSnapshot& snapshot, const FrameworkTraits& traits, const XlaPtxas& taken) {
+  Strings evidence;
+  switch (taken.via) {
+  case XlaPtxas::Via::variable:
+    evidence.push_back(fmt::format("{} leads to {}", traits.xla_root_variable, taken.path.string()));
+    cite_startup(evidence, snapshot, traits.xla_root_variable, snapshot.variable(traits.xla_root_variable));
+    break;
+  case XlaPtxas::Via::wheel:
+    evidence.push_back("its wheel has " + taken.path.string());
+    break;
+  case XlaPtxas::Via::flag:
+    evidence.push_back("XLA_FLAGS leads to " + taken.path.string());
+    break;
+  case XlaPtxas::Via::path:
+    evidence.push_back("the first on PATH is " + taken.path.string());
+    cite_startup(evidence, snapshot, "PATH", taken.path.parent_path().native());
+    break;
+  }
+  return evidence;
+}
+
+std::string cure_ptxas(const SystemSnapshot& snapshot, const SimulatedProcess& process, const XlaPtxas& taken,
+                       const std::optional<Path>& in_wheel) {
+  const FrameworkRelease& release = process.framework->release;
+  if (taken.via == XlaPtxas::Via::variable) {
+    return export_command(release.traits().xla_root_variable, "");
+  }
+  // That wheel is a small download, and wins whichever toolkit is selected.
+  if (taken.via == XlaPtxas::Via::wheel ||
+      (!in_wheel && release.has_wheels && release.is_at_least(release.traits().sets_xla_root_since))) {
+    const int major = process.cuda.major();
+    const std::string suffix = major >= 13 ? "" : fmt::format("-cu{}", major);
+    return pip_command(snapshot, fmt::format("install --upgrade 'nvidia-cuda-nvcc{}=={}.*'", suffix, major));
+  }
+  if (!in_wheel) {
+    return use_command(snapshot, process.cuda);
+  }
+  if (taken.via == XlaPtxas::Via::flag) {
+    return export_command("XLA_FLAGS", replace_all(snapshot.variable("XLA_FLAGS"), flagged_xla_root(snapshot),
+                                                   in_wheel->parent_path().parent_path().native()));
+  }
+  return prepend_command("PATH", in_wheel->parent_path());
+}
+
 void check_ptxas(const SystemSnapshot& snapshot, const SimulatedProcess& process, Findings& findings) {
-  const Paths on_path = programs_on_path(snapshot.host, "ptxas");
-  const std::string flagged = flagged_root(snapshot);
-  if (on_path.empty() || (!flagged.empty() && is_program(Path{flagged} / "bin/ptxas"))) {
+  const auto taken = find_xla_ptxas(snapshot, process);
+  if (!taken) {
     return;
   }
-  const Tool first = examine_tool(snapshot.host, on_path.front());
-  Paths in_wheels;
-  for (const Path& root : wheel_compiler_folders(*snapshot.python)) {
-    append_all(in_wheels, glob_paths(root, "bin/ptxas"));
-  }
-  const Package* const wheel = snapshot.python->find("nvidia-cuda-nvcc");
+  const auto in_wheel = wheel_ptxas(snapshot, process);
+  const bool wheel_loses = in_wheel && *in_wheel != taken->path;
   Version wanted = process.build->cuda.first(process.build->tested ? 1 : 2);
-  if (!in_wheels.empty()) {
-    wanted = wheel != nullptr ? wheel->version.series() : examine_tool(snapshot.host, in_wheels.front()).cuda;
+  if (wheel_loses) {
+    const Package* const wheel = snapshot.python->find("nvidia-cuda-nvcc");
+    wanted = wheel != nullptr ? wheel->version.series() : examine_tool(snapshot.host, *in_wheel).cuda;
   }
-  if (first.cuda.empty() || first.cuda >= wanted) {
+  const Version found = examine_tool(snapshot.host, taken->path).cuda;
+  if (found.empty() || found >= wanted) {
     return;
   }
-  Strings evidence{fmt::format("the first on PATH is {}", first.path.string())};
-  cite_startup(evidence, snapshot, "PATH", first.path.parent_path().native());
-  if (!in_wheels.empty()) {
-    evidence.push_back("it precedes the wheel's " + in_wheels.front().string());
+  Strings evidence = explain_ptxas(snapshot, process.framework->release.traits(), *taken);
+  if (wheel_loses) {
+    evidence.push_back("it precedes the wheel's " + in_wheel->string());
+  } else if (!in_wheel && process.framework->release.has_wheels) {
+    evidence.emplace_back("its libraries come from wheels, but NVIDIA's wheel with ptxas is not among them");
   }
+  evidence.emplace_back("XLA compiles its kernels with it while the program runs");
   findings.push_back({"xla-ptxas-old", Severity::warning,
                       fmt::format("{} needs the ptxas of CUDA {}, and finds that of {}", process.title,
-                                  wanted.text(), first.cuda.text()),
-                      evidence,
-                      in_wheels.empty() ? use_command(snapshot, process.cuda)
-                                        : prepend_command("PATH", in_wheels.front().parent_path())});
+                                  wanted.text(), found.text()),
+                      evidence, cure_ptxas(snapshot, process, *taken, in_wheel)});
 }
 
 } // namespace
 
 void check_xla(const SystemSnapshot& snapshot, Findings& findings) {
   for (const SimulatedProcess& process : snapshot.processes) {
-    const FrameworkRelease* const release = process.build ? &process.framework->release : nullptr;
-    if (release != nullptr && release->is_at_least(release->traits().has_xla_since)) {
+    if (has_xla(process)) {
       check_libdevice(snapshot, process, findings);
       check_ptxas(snapshot, process, findings);
     }
