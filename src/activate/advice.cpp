@@ -28,6 +28,13 @@ Strings switch_warnings(const Host& host, const Activation& activation) {
         fmt::format("the PyTorch in {} was built for CUDA {}, so its extensions will not build with nvcc {}",
                     python->prefix.string(), torch->text(), cuda.text()));
   }
+  if (const auto jax = python ? jax_cuda_major(python->site_packages) : std::nullopt;
+      jax > cuda.major() && !activation.fit.wheels.serve_xla) {
+    warnings.push_back(fmt::format(
+        "the JAX in {} is for CUDA {} and has no ptxas of its own, so it will take that of CUDA {}; "
+        "'cudaenv doctor' gives the cure",
+        python->prefix.string(), *jax, cuda.text()));
+  }
   return warnings;
 }
 

@@ -33,9 +33,10 @@ Wheels inspect_wheels(const PythonEnvironment& python, const Selection& selectio
   const Path& site = python.site_packages;
   const Version& cuda = selection.toolkit.version;
   Wheels found{.libraries = wheel_library_folders(site, cuda.major())};
-  const Path compiler = wheel_compiler_root(site, cuda.major());
-  found.serve_xla =
-      !found.libraries.empty() && is_file(compiler / "bin/ptxas") && is_folder(compiler / "nvvm/libdevice");
+  const auto jax = jax_cuda_major(site);
+  const Path compiler = wheel_compiler_root(site, jax.value_or(cuda.major()));
+  found.serve_xla = (jax || !found.libraries.empty()) && is_file(compiler / "bin/ptxas") &&
+                    is_folder(compiler / "nvvm/libdevice");
   if (selection.libs != Libs::automatic) {
     return {.serve_xla = found.serve_xla};
   }

@@ -78,4 +78,11 @@ std::optional<Version> torch_cuda_version(const Path& site) {
   return Version::parse_prefix(value.substr(std::min<std::size_t>(1, value.size())));
 }
 
+std::optional<int> jax_cuda_major(const Path& site) {
+  constexpr std::string_view k_plugin = "xla_cuda";
+  const Strings plugins = site.empty() ? Strings{} : list_names(site / "jax_plugins", k_plugin);
+  const auto cuda = plugins.empty() ? std::nullopt : version_after(plugins.back(), k_plugin);
+  return cuda ? std::optional{cuda->major()} : std::nullopt;
+}
+
 } // namespace cudaenv

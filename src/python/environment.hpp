@@ -54,4 +54,7 @@ std::optional<PythonEnvironment> find_python_environment(const Host& host, const
 /// The CUDA that the PyTorch in a site folder was built for, from torch/version.py.
 std::optional<Version> torch_cuda_version(const Path& site);
 
+/// The newest CUDA major for which a site folder has JAX's plugin.
+std::optional<int> jax_cuda_major(const Path& site);
+
 } // namespace cudaenv

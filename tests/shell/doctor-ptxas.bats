@@ -70,3 +70,15 @@ has_no_old_ptxas() {
   eval "$FIX"
   has_no_old_ptxas
 }
+
+@test "a switch warns that JAX for a newer CUDA will take its ptxas, and sets no flag once JAX has its own" {
+  mkdir -p "$SITE/jax_plugins/xla_cuda13"
+  use_again() { cudaenv use 12.4 2>"$T/said" && output=$(<"$T/said"); }
+  use_again
+  assert_output_has 'is for CUDA 13 and has no ptxas of its own, so it will take that of CUDA 12.4'
+  add_nvcc_wheel
+  mkdir -p "$SITE/nvidia/cu13/nvvm/libdevice"
+  use_again
+  assert_output_lacks ptxas
+  assert_equal "${XLA_FLAGS-}" ''
+}
