@@ -20,20 +20,25 @@ std::optional<std::string> install_command_for(const ComponentKind* kind, const 
                      has_manifests(kind) ? "" : " --from conda");
 }
 
-std::string install_command_for(const Request& request) {
-  std::string command = "cudaenv install " + request.cuda.shown();
+std::string install_options_for(const ByKind<Spec>& components) {
+  std::string options;
   bool needs_conda = false;
-  for (const auto& [kind, spec] : request.components) {
-    command += ' ' + option_for(kind, spec.shown());
+  for (const auto& [kind, spec] : components) {
+    options += ' ' + option_for(kind, spec.shown());
     needs_conda =
         needs_conda || (spec.kind != Spec::Kind::none && !has_manifests(kind) && is_on_conda_forge(kind));
   }
-  return needs_conda ? command + " --from conda" : command;
+  return needs_conda ? options + " --from conda" : options;
+}
+
+std::string install_command_for(const Request& request) {
+  return "cudaenv install " + request.cuda.shown() + install_options_for(request.components);
 }
 
 std::string install_command_for_whole(const Toolkit& partial) {
+  const bool conda_has_nvcc = partial.version.major() >= 12;
   return fmt::format("cudaenv install {} --profile default{}", partial.version.series().text(),
-                     partial.layout == Layout::conda ? " --from conda" : "");
+                     partial.layout == Layout::conda && conda_has_nvcc ? " --from conda" : "");
 }
 
 std::string how_to_get_file(const ComponentKind* kind, const Version& cuda) {

@@ -25,6 +25,9 @@ inline bool has_source(const ComponentKind* kind) {
 std::optional<std::string> install_command_for(const ComponentKind* kind, const Spec& spec,
                                                const Version& cuda);
 
+/// " --cudnn 9 --with nccl=2.21 --from conda"
+std::string install_options_for(const ByKind<Spec>& components);
+
 /// The `cudaenv install` for all that a request names.
 std::string install_command_for(const Request& request);
 

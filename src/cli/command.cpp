@@ -48,7 +48,7 @@ Parameter json_option() {
 }
 
 Parameter yes_option() {
-  return {"--yes", "answer yes to every question"};
+  return {.name = "--yes", .help = "answer yes to every question", .short_name = "-y"};
 }
 
 void require_at_most_one(const Arguments& arguments, const Strings& names) {

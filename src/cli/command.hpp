@@ -21,6 +21,7 @@ struct Parameter {
   Offer offer = Offer::nothing;
   Strings choices; ///< if there are any, nothing else is accepted
   Count count = Count::optional;
+  std::string short_name; ///< "-y"; may be empty
 
   bool is_option() const { return name.starts_with("--"); }
 };
@@ -53,11 +54,13 @@ struct Command {
   std::string summary;
   std::vector<Parameter> parameters;
   Exit (*run)(const Invocation&) = nullptr;
-  std::string alias;
+  Strings aliases;
   Rest rest = Rest::none;
   bool hidden = false; ///< for our own scripts only
   bool needs_store =
       true; ///< false: it gets an empty one, and answers a root that may not be used in its own way
+
+  bool is_called(const std::string& word) const { return word == name || contains(aliases, word); }
 };
 
 /// The parameters that several commands take.

@@ -71,7 +71,9 @@ Strings candidates_within(const Command& command, const Strings& before, const s
   }
   std::size_t positionals = 0;
   for (std::size_t i = 0; i < before.size(); ++i) {
-    const auto option = std::ranges::find(parameters, before[i], &Parameter::name);
+    const auto option = std::ranges::find_if(parameters, [&](const Parameter& parameter) {
+      return before[i] == parameter.name || (!before[i].empty() && before[i] == parameter.short_name);
+    });
     if (option != parameters.end() && !option->value.empty() && ++i == before.size()) {
       return values_for(*option, word, store);
     }
@@ -99,8 +101,9 @@ Exit run(const Invocation& call) {
   Strings candidates = before.empty() && word.starts_with('-') ? Strings{"--help", "--version"} : Strings{};
   for (const Command& command : all_commands()) {
     if (before.empty() && !command.hidden) {
-      candidates.insert(candidates.end(), {command.name, command.alias});
-    } else if (!before.empty() && (before[0] == command.name || before[0] == command.alias)) {
+      candidates.push_back(command.name);
+      append_all(candidates, command.aliases);
+    } else if (!before.empty() && command.is_called(before[0])) {
       candidates = candidates_within(command, {before.begin() + 1, before.end()}, word, call.store);
     }
   }

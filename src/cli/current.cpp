@@ -63,7 +63,7 @@ Command current_command() {
           "Show the selection and what chose it",
           {{"--bare", "print only the toolkit's name"}, json_option()},
           run,
-          "version"};
+          {"version"}};
 }
 
 } // namespace cudaenv

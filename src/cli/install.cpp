@@ -1,10 +1,12 @@
 #include "ops/install.hpp"
-#include "catalog/kinds.hpp"
+#include "catalog/getting.hpp"
 #include "cli/commands.hpp"
 #include "cli/common/choice.hpp"
 #include "cli/install_list.hpp"
+#include "model/spec_mistakes.hpp"
 #include "registry/registration.hpp"
 #include "select/request.hpp"
+#include "select/resolve.hpp"
 #include "util/terminal.hpp"
 
 #include <fmt/format.h>
@@ -17,6 +19,10 @@ constexpr std::string_view k_what = "SPEC|FILE";
 /// A word that could be a version is one, even beside a file of that name.
 bool names_a_file(const std::string& word) {
   const auto spec = Spec::parse(word);
+  if (!spec && !is_present(word) && !contains(word, '/') && find_spec_mistake(word) &&
+      !matches_any(word, {"*.[a-z]*"})) {
+    return false; // ">=12.1" is a spec gone wrong, and no file's name
+  }
   return !spec || (spec->kind == Spec::Kind::name && is_file(word));
 }
 
@@ -80,21 +86,45 @@ Exit run_with_versions(const Invocation& call) {
   return install_request(call, asked, options_of(arguments)) ? Exit::done : Exit::error;
 }
 
-/// "install nccl" and "install nccl=2.21" are natural guesses.
-void refuse_kind_as_toolkit(const Invocation& call, const std::string& word) {
-  const ComponentKind* kind = find_kind(lowercase(word.substr(0, word.find('='))));
-  if (kind != nullptr && !is_present(word) && !contains(visible_registry(call.store).names(), word)) {
-    throw Error{
-        fmt::format("{} is a component, not a toolkit", kind->title),
-        Hint{fmt::format("write --with {}, after the toolkit's version unless a pin gives it", word)}};
+/// What goes before a component's option, so that the command knows which toolkit is meant.
+std::string toolkit_for_hint(const Invocation& call, const std::optional<Spec>& typed) {
+  if (typed) {
+    return ' ' + typed->shown();
   }
+  if (current_toolkit(call)) {
+    return "";
+  }
+  const auto newest =
+      rank_toolkits(scan(call.host, call.store, Saving::if_possible).visible, *Spec::parse("latest"));
+  return newest.empty() ? " latest" : ' ' + newest.front().version.series().text();
+}
+
+/// "install nccl", "install cudnn-9" and "install 12.4 cudnn 9" are natural guesses.
+void refuse_component_as_toolkit(const Invocation& call, const Strings& words) {
+  const auto is_toolkit = [&](const std::string& word) {
+    const auto toolkits = visible_registry(call.store).toolkits;
+    return std::ranges::find(toolkits, word, &Toolkit::name) != toolkits.end();
+  };
+  const auto meant = components_among(words);
+  if (!meant || std::ranges::all_of(words, is_file) ||
+      (words.size() == 1 && (is_present(words[0]) || is_toolkit(words[0])))) {
+    return;
+  }
+  std::string options = install_options_for(meant->components);
+  if (const auto source = call.arguments.value("--from"); source && !contains_text(options, "--from")) {
+    options += " --from " + *source;
+  }
+  const auto& [kind, spec] = *meant->components.begin();
+  throw Error{fmt::format("{} is a component, not a toolkit", kind->title),
+              Hint{fmt::format(
+                  "write {}, after the toolkit's version unless a pin gives it: run 'cudaenv install{}{}'",
+                  option_for(kind, spec.shown()), toolkit_for_hint(call, meant->cuda), options)},
+              words.size() > 1 ? ErrorKind::usage : ErrorKind::other};
 }
 
 Exit run(const Invocation& call) {
   const Strings words = call.arguments.values(k_what);
-  if (!words.empty()) {
-    refuse_kind_as_toolkit(call, words.front());
-  }
+  refuse_component_as_toolkit(call, words);
   if (call.arguments.has("--json") && !call.arguments.has("--list")) {
     throw Error{"--json goes only with --list", Hint{"leave it out"}, ErrorKind::usage};
   }
@@ -128,7 +158,7 @@ Command install_command() {
             .help = "how much of the toolkit",
             .value = "PROFILE",
             .choices = {"minimal", "default", "full"}},
-           {.name = "--list", .help = "show what can be installed"},
+           {.name = "--list", .help = "show what can be installed", .short_name = "-l"},
            json_option(),
            yes_option(),
            {.name = "--no-verify", .help = "do not run the probe afterwards"}},

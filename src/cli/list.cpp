@@ -166,7 +166,7 @@ Command list_command() {
           "Show the toolkits and components, and whether this driver and GPU can run each toolkit",
           {{"--bare", "print only the toolkits' names"}, json_option()},
           run,
-          "versions"};
+          {"versions", "ls"}};
 }
 
 } // namespace cudaenv

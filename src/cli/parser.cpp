@@ -40,7 +40,9 @@ Strings split_off_rest(const Command& command, Strings& words) {
 
 CLI::Option* declare(CLI::App& app, const Parameter& parameter) {
   if (parameter.is_option() && parameter.value.empty()) {
-    return app.add_flag(parameter.name, parameter.help)->disable_flag_override();
+    const std::string names =
+        parameter.short_name.empty() ? parameter.name : parameter.short_name + ',' + parameter.name;
+    return app.add_flag(names, parameter.help)->disable_flag_override();
   }
   const std::string choices = parameter.choices.empty() ? "" : ": " + join(parameter.choices, ", ");
   CLI::Option* option = app.add_option(parameter.name, CLI::callback_t{}, parameter.help + choices);
@@ -76,7 +78,7 @@ Arguments arguments_of(const CLI::App& parsed, const Command& command, const Str
 Exit dispatch(const std::vector<Command>& commands, Strings words, const Host& host) {
   CLI::App app{"", "cudaenv"};
   app.set_help_flag("-h,--help", "show this help");
-  app.set_version_flag("--version", "cudaenv " CUDAENV_RELEASE);
+  app.set_version_flag("-V,--version", "cudaenv " CUDAENV_RELEASE);
   app.require_subcommand(1);
 
   Exit status = Exit::done;
@@ -84,12 +86,12 @@ Exit dispatch(const std::vector<Command>& commands, Strings words, const Host& h
   Hint usage;
   for (const Command& command : commands) {
     // Every switch of a shell comes through here, so only the command that is named is declared.
-    if (words.front() != command.name && (command.alias.empty() || words.front() != command.alias)) {
+    if (!command.is_called(words.front())) {
       continue;
     }
     CLI::App* parser = app.add_subcommand(command.name, command.summary);
-    if (!command.alias.empty()) {
-      parser->alias(command.alias);
+    for (const std::string& alias : command.aliases) {
+      parser->alias(alias);
     }
     for (const Parameter& parameter : command.parameters) {
       declare(*parser, parameter);

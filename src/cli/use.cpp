@@ -116,8 +116,11 @@ Exit run(const Invocation& call) {
 } // namespace
 
 Command use_command() {
-  return {"use", "Select a toolkit for this shell; '-' goes back to the one before", setting_parameters(),
-          run, "shell"};
+  return {"use",
+          "Select a toolkit for this shell; '-' goes back to the one before",
+          setting_parameters(),
+          run,
+          {"shell"}};
 }
 
 } // namespace cudaenv

@@ -1,5 +1,6 @@
 #include "model/spec.hpp"
 
+#include "model/spec_mistakes.hpp"
 #include "util/error.hpp"
 #include "util/text.hpp"
 
@@ -56,7 +57,8 @@ std::optional<Spec> Spec::parse(std::string_view text, std::string_view key) {
   }
   if (const auto version = spelled_version(lower, key)) {
     spec.kind = Kind::version;
-    spec.version = *version;
+    // NVIDIA, conda and pip add a build number to a component's version, which its files do not state.
+    spec.version = key.empty() ? *version : version->first(3);
   }
   return spec;
 }
@@ -64,6 +66,10 @@ std::optional<Spec> Spec::parse(std::string_view text, std::string_view key) {
 Spec Spec::require(std::string_view text, std::string_view source, std::string_view key) {
   if (auto spec = parse(text, key)) {
     return *spec;
+  }
+  if (const auto mistake = find_spec_mistake(text)) {
+    throw Error{fmt::format("{}: '{}' {}", source, text.substr(0, k_longest_name), mistake->cause),
+                Hint{mistake->cure}};
   }
   throw Error{fmt::format("{}: '{}' is not a version or a name", source, text.substr(0, k_longest_name)),
               Hint{contains(text, '/') ? "register a folder with 'cudaenv add PATH', then give its version"

@@ -1,6 +1,8 @@
 #include "ops/install_decision.hpp"
 
 #include "catalog/getting.hpp"
+#include "catalog/kinds.hpp"
+#include "model/spec_mistakes.hpp"
 #include "util/error.hpp"
 
 #include <fmt/format.h>
@@ -11,6 +13,24 @@ namespace {
 /// Typed on the command line, such a spec asks for the newest of a series.
 bool is_open_ended(const Spec& spec) {
   return spec.kind == Spec::Kind::latest || (spec.kind == Spec::Kind::version && spec.version.size() < 2);
+}
+
+/// A kind's key alone, or with a version or as the start of an entry's name.
+std::optional<std::pair<const ComponentKind*, Spec>> component_in(const std::string& word) {
+  for (const ComponentKind* kind : all_kinds()) {
+    if (!lowercase(word).starts_with(kind->key)) {
+      continue;
+    }
+    const std::size_t start = word.find_first_not_of("=@:-_ ", kind->key.size());
+    const auto spec = Spec::parse(start == std::string::npos ? "latest" : word.substr(start), kind->key);
+    if (spec && spec->kind != Spec::Kind::name) {
+      return std::pair{kind, *spec};
+    }
+    if (matches_any(word, {kind->key + "-[0-9]*-cuda[0-9]*"}) && !matches_any(word, {"*.[a-z]*"})) {
+      return std::pair{kind, Spec::of(Version::parse_prefix(word.substr(start)).value_or(Version{}))};
+    }
+  }
+  return std::nullopt;
 }
 
 } // namespace
@@ -40,11 +60,33 @@ bool component_will_do(const InstallRequest& asked, const ComponentKind* kind, b
   return toolkit_is_here || !kind->paired_unless_named; // a new toolkit comes with the newest cuDNN that fits
 }
 
+std::optional<Choices> components_among(const Strings& words) {
+  Choices meant;
+  const ComponentKind* awaits_version = nullptr;
+  for (const std::string& word : words) {
+    const auto spec = Spec::parse(word, awaits_version != nullptr ? awaits_version->key : "");
+    if (const auto component = component_in(word)) {
+      meant.components[component->first] = component->second;
+    } else if (!spec || (spec->kind == Spec::Kind::name && lowercase(word) != "cuda")) {
+      return std::nullopt;
+    } else if (spec->kind != Spec::Kind::name && awaits_version != nullptr) {
+      meant.components[awaits_version] = *spec;
+    } else if (spec->kind != Spec::Kind::name) {
+      meant.cuda = spec;
+    }
+    awaits_version = find_kind(lowercase(word));
+  }
+  return meant.components.empty() ? std::nullopt : std::optional{meant};
+}
+
 Wanted wanted_for(const ComponentKind* kind, const Spec& spec) {
   if (spec.kind != Spec::Kind::version && spec.kind != Spec::Kind::latest) {
     throw Error{fmt::format("'{}' is not a version of {}, a file, or the name of one that is here", spec.text,
                             kind != nullptr ? kind->title : "CUDA"),
                 Hint{"'cudaenv install --list' shows the versions"}};
+  }
+  if (const auto hint = kind == nullptr ? missing_dot_hint(spec) : std::nullopt) {
+    throw Error{fmt::format("there is no CUDA {}", spec.shown()), Hint{*hint}};
   }
   return {kind, spec.version};
 }

@@ -19,6 +19,10 @@ bool toolkit_will_do(const InstallRequest& asked, const Toolkit& found);
 /// Whether a copy that is here, and suits the toolkit, would spare one.
 bool component_will_do(const InstallRequest& asked, const ComponentKind* kind, bool toolkit_is_here);
 
+/// What words such as "12.4 cudnn 9", "nccl-2.21" and "cudnn==9" mean. Nothing unless they name a component,
+/// and are all understood.
+std::optional<Choices> components_among(const Strings& words);
+
 /// What to ask a source for. A null kind stands for the toolkit. Throws if the spec is a name.
 Wanted wanted_for(const ComponentKind* kind, const Spec& spec);
 

@@ -1,6 +1,7 @@
 #include "select/pin.hpp"
 
 #include "catalog/kinds.hpp"
+#include "model/spec_mistakes.hpp"
 #include "select/pin_line.hpp"
 #include "select/tuning.hpp"
 #include "util/error.hpp"
@@ -22,7 +23,10 @@ std::string excerpt(std::string_view text) {
 
 class Reader {
 public:
-  explicit Reader(const std::string& origin) { m_pin.request.origin = {Origin::Kind::file, origin}; }
+  explicit Reader(const std::string& origin)
+      : m_no_toolkit{origin + ":1: there is no CUDA version", Hint{"add a line such as 12.4"}} {
+    m_pin.request.origin = {Origin::Kind::file, origin};
+  }
 
   void read(const PinLine& line) {
     ++m_number;
@@ -39,13 +43,13 @@ public:
     } else if (!line.key.empty()) {
       ignore(fmt::format("the unknown key '{}'; the kinds of components are {}", excerpt(line.key),
                          kind_keys()));
+      note_likely_toolkit(line);
     }
   }
 
   Pin finish() {
     if (!m_seen.contains("cuda")) {
-      m_number = 1;
-      fail("there is no CUDA version", "add a line such as 12.4");
+      throw Error{m_no_toolkit};
     }
     return std::move(m_pin);
   }
@@ -65,6 +69,20 @@ private:
     }
   }
 
+  /// Lines such as CUDA_VERSION=12.4 are copied from Dockerfiles and environment files.
+  void note_likely_toolkit(const PinLine& line) {
+    const std::string words = lowercase(line.content);
+    const auto is_named = [&](const ComponentKind* kind) { return contains_text(words, kind->key); };
+    const auto version = version_within(line.value);
+    if (version &&
+        (contains_text(words, "cuda") || contains_text(words, "toolkit") || line.key == "version") &&
+        std::ranges::none_of(all_kinds(), is_named)) {
+      m_no_toolkit = Error{at(fmt::format("there is no CUDA version, because '{}' has the unknown key '{}'",
+                                          excerpt(line.content), excerpt(line.key))),
+                           Hint{fmt::format("write {} alone on that line", version->text())}};
+    }
+  }
+
   std::string_view require(std::string_view key, std::string_view value) const {
     if (value.empty()) {
       fail(fmt::format("'{}' has no value", key), "give one, or delete the line; see 'man cudaversion'");
@@ -74,6 +92,9 @@ private:
 
   Spec read_spec(const PinLine& line, Spec::Kind forbidden) {
     const auto spec = Spec::parse(require(line.key, line.value), line.key == "cuda" ? "" : line.key);
+    if (const auto mistake = spec ? std::nullopt : find_spec_mistake(line.value)) {
+      fail(fmt::format("'{}' {}", excerpt(line.value), mistake->cause), mistake->cure);
+    }
     if (!spec || spec->kind == forbidden) {
       fail(fmt::format("'{}' is not a version or a name", excerpt(line.value)),
            contains(line.value, '/')
@@ -126,6 +147,7 @@ private:
   }
 
   Pin m_pin;
+  Error m_no_toolkit; ///< what to say if no line names one
   int m_number = 0;
   std::map<std::string, std::string> m_seen;
 };

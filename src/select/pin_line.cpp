@@ -54,7 +54,9 @@ PinLine split_line(std::string_view line) {
     return {"cuda", unquoted(line), line}; // a bare value; if it is none, the error will quote it whole
   }
   std::string_view value = trim(line.substr(end));
-  if (value.starts_with('=') || value.starts_with(':')) {
+  if (value.starts_with("==")) { // as pip spells it
+    value = trim(value.substr(2));
+  } else if (value.starts_with('=') || value.starts_with(':')) {
     value = trim(value.substr(1));
   }
   return {std::move(key), unquoted(value), line, true};

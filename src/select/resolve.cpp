@@ -3,6 +3,7 @@
 #include "catalog/kinds.hpp"
 #include "catalog/toolkits.hpp"
 #include "layout/recognise.hpp"
+#include "model/spec_mistakes.hpp"
 #include "registry/config.hpp"
 #include "registry/index.hpp"
 #include "registry/registration.hpp"
@@ -34,7 +35,8 @@ Error not_installed(const Host& host, const Entries& entries, const Request& req
                   describe(request.origin), installed.empty() ? "none" : join(installed, ", ")),
       Hint{spec.kind == Spec::Kind::name
                ? "give a version such as 12.4, or a name from 'cudaenv list'"
-               : fmt::format("run 'cudaenv install {}', or 'cudaenv add PATH' if you have it", spec.shown())},
+               : missing_dot_hint(spec).value_or(fmt::format(
+                     "run 'cudaenv install {}', or 'cudaenv add PATH' if you have it", spec.shown()))},
       ErrorKind::not_installed};
 }
 
