@@ -1,6 +1,7 @@
 #include "catalog/cudnns.hpp"
 
 #include "catalog/table.hpp"
+#include "catalog/toolkits.hpp"
 #include "model/component.hpp"
 
 namespace cudaenv {
@@ -35,6 +36,20 @@ std::optional<Version> cudnn_min_capability(const Version& cudnn, const Version&
     }
   }
   return std::nullopt;
+}
+
+std::vector<std::string> cudnn_blas_sonames(const Version& cudnn, const Version& cuda) {
+  std::vector<std::string> sonames;
+  if (cudnn < Version{8, 3}) { // these have cuBLAS built in
+    return sonames;
+  }
+  for (const std::string_view library : {"cublasLt", "cublas"}) {
+    if (const auto soname = toolkit_soname(cuda, library);
+        soname && (library == "cublasLt" || cudnn.major() < 9)) {
+      sonames.push_back(*soname);
+    }
+  }
+  return sonames;
 }
 
 } // namespace cudaenv

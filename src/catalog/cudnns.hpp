@@ -18,6 +18,9 @@ struct CudnnBuild {
 /// The known builds that suit the toolkit, oldest first.
 std::vector<CudnnBuild> cudnn_builds_for(const Version& cuda);
 
+/// The sonames of the cuBLAS libraries that the release needs of that toolkit.
+std::vector<std::string> cudnn_blas_sonames(const Version& cudnn, const Version& cuda);
+
 /// The oldest GPU that the release runs on with that toolkit; nothing if the pair is unknown.
 std::optional<Version> cudnn_min_capability(const Version& cudnn, const Version& cuda);
 

@@ -55,6 +55,11 @@ bool is_toolkit_pkgconfig(std::string_view name) {
   return name.starts_with("cuda-") || is_toolkit_library("lib" + replace_all(name, "-", "."));
 }
 
+bool is_driver_library(std::string_view name) {
+  const std::string_view stem = library_stem(name);
+  return stem == "libcuda" || stem.starts_with("libnvidia-");
+}
+
 std::string_view library_stem(std::string_view name) {
   const std::size_t at = name.find(".so");
   const bool shared = at != std::string_view::npos && (at + 3 == name.size() || name[at + 3] == '.');

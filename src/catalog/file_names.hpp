@@ -16,6 +16,9 @@ bool is_toolkit_header(std::string_view name);
 bool is_toolkit_program(std::string_view name);
 bool is_toolkit_pkgconfig(std::string_view name);
 
+/// libcuda.so.1, libnvidia-ml.so.1 and their like.
+bool is_driver_library(std::string_view name);
+
 /// "libcudart" of "libcudart.so.11.2.152"; empty if the name is not a shared library's.
 std::string_view library_stem(std::string_view name);
 

@@ -18,11 +18,6 @@ bool is_name_character(char c) {
 
 } // namespace
 
-bool is_driver_library(std::string_view name) {
-  const std::string_view stem = library_stem(name);
-  return stem == "libcuda" || stem.starts_with("libnvidia-");
-}
-
 bool is_cuda_library(std::string_view name) {
   return !library_stem(name).empty() &&
          (is_toolkit_library(name) || kind_owning_library(std::string{name}) != nullptr);

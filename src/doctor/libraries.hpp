@@ -12,13 +12,10 @@ constexpr std::string_view k_driver_soname = "libcuda.so.1";
 constexpr std::array<std::string_view, 9> k_main_libraries{
     "cudart", "cublas", "cublasLt", "cufft", "curand", "cusolver", "cusparse", "nvrtc", "nvJitLink"};
 
-/// libcuda.so and libnvidia-*.so.
-bool is_driver_library(std::string_view name);
-
 /// A shared library of a toolkit or of a component.
 bool is_cuda_library(std::string_view name);
 
-/// Either of those.
+/// One of those, or of the driver's.
 bool is_nvidia_library(std::string_view name);
 
 /// The known toolkits, as major.minor, that have this soname; oldest first.

@@ -1,5 +1,6 @@
 #include "doctor/loader.hpp"
 
+#include "catalog/file_names.hpp"
 #include "doctor/libraries.hpp"
 
 #include <unistd.h>

@@ -1,5 +1,6 @@
 #include "probe/session.hpp"
 
+#include "catalog/file_names.hpp"
 #include "probe/components.hpp"
 #include "probe/device.hpp"
 #include "probe/journal.hpp"
@@ -20,7 +21,22 @@ struct Loaded {
   std::map<std::string, Library> libraries;
   KernelImage kernel = embedded_kernel();
   bool sound = true;
+  bool lacks_driver_library = false; ///< a library that must load was left out for want of one
 };
+
+/// Throws NotSupported, with the missing soname, if the library links one of the driver's that is not here.
+Library open_unless_driver_is_missing(const std::string& name) {
+  try {
+    return Library::open(name);
+  } catch (const Failure& failure) {
+    const std::string_view reason = failure.what();
+    const std::string needed{reason.substr(0, reason.find(": cannot open shared object file: No such file"))};
+    if (needed != reason && is_driver_library(needed)) {
+      throw NotSupported{needed};
+    }
+    throw;
+  }
+}
 
 void note_versions(const ProbePlan& plan, Loaded& loaded) {
   const Library& nvrtc = loaded.libraries[plan.nvrtc];
@@ -29,22 +45,32 @@ void note_versions(const ProbePlan& plan, Loaded& loaded) {
   }
   for (const auto& [kind, component] : plan.components) {
     const Library& library = loaded.libraries[component.library];
+    // cuDNN asks its first sub-library, and aborts if it cannot open that.
+    if (!component.parts.empty() && !loaded.libraries[component.parts.front()]) {
+      continue;
+    }
     note("component", Json::Object{{"kind", kind->key},
                                    {"version", stated_version(library, kind).text()},
                                    {"cuda", stated_cuda(library, kind).text()}});
   }
 }
 
-Loaded load(const ProbePlan& plan, std::future<Version> capability) {
+Loaded load(const ProbePlan& plan, const std::shared_future<Version>& capability) {
   Loaded loaded;
   const auto open = [&](const std::string& name) {
     return attempt({Kind::open, name}, [&] {
-      loaded.libraries[name] = Library::open(name);
+      try {
+        loaded.libraries[name] = open_unless_driver_is_missing(name);
+      } catch (const NotSupported&) {
+        capability.wait(); // a driver that is opened by its path is known by its soname only from then on
+        loaded.libraries[name] = open_unless_driver_is_missing(name);
+      }
       return "";
     });
   };
   for (const std::string& name : plan.libraries()) {
     loaded.sound &= open(name);
+    loaded.lacks_driver_library |= !loaded.libraries[name];
   }
   std::ranges::for_each(plan.optional, open);
   if (!loaded.sound) {
@@ -117,7 +143,7 @@ void compute(const ProbePlan& plan, const Library& driver, const Gpu& gpu, Loade
 void carry_out(const ProbePlan& plan) {
   // The driver takes far longer to start than the rest takes to load and compile, so the two overlap.
   std::promise<Version> capability;
-  auto loading = std::async(std::launch::async, load, std::cref(plan), capability.get_future());
+  auto loading = std::async(std::launch::async, load, std::cref(plan), capability.get_future().share());
   Library driver;
   const auto gpu = find_gpu(plan, driver);
   capability.set_value(gpu ? gpu->capability : Version{});
@@ -129,7 +155,7 @@ void carry_out(const ProbePlan& plan) {
       loaded.libraries[plan.runtime].succeeds(cudaRuntimeGetVersion, &version) && version != 0) {
     note("runtime", Version::from_cuda_number(version).text());
   }
-  if (entered && loaded.sound) {
+  if (entered && loaded.sound && !loaded.lacks_driver_library) {
     compute(plan, driver, *gpu, loaded);
   }
   note("finished", true);

@@ -15,9 +15,9 @@ struct Step {
   Kind kind = Kind::open;
   std::string library; ///< the one that it opens or runs, if there are several steps of its kind
   State state = State::begun;
-  std::string detail;
-  std::string call; ///< the NVIDIA function that failed, if one did
-  int code = 0;     ///< what it returned
+  std::string detail; ///< of an `open` that was skipped: the soname of the driver's library that it lacks
+  std::string call;   ///< the NVIDIA function that failed, if one did
+  int code = 0;       ///< what it returned
   double ms = 0;
 };
 

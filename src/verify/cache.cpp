@@ -83,7 +83,7 @@ Strings CachedVerdict::dependencies_of(const Verification& verification) const {
     paths.insert(library.path);
   }
   // A library that would not load is not among those.
-  if (verification.verdict() == Verdict::failed) {
+  if (verification.verdict() == Verdict::failed || verification.left_some_unloaded) {
     for (const auto& [name, path] : own_files(selection)) {
       paths.insert(path);
     }

@@ -82,6 +82,9 @@ std::string activity(const Evidence& evidence, const Step& step) {
 }
 
 std::string what_happened(const Evidence& evidence, const Step& step) {
+  if (waits_for_driver(step)) {
+    return fmt::format("it needs the driver's {}", step.detail);
+  }
   return step.state == State::failed ? step.detail
                                      : fmt::format("{} {}", activity(evidence, step), evidence.ending);
 }
@@ -111,6 +114,17 @@ Stage explain_timeout(const Evidence& evidence, const Step& step) {
 Stage explain_library(const Evidence& evidence, const Step& step) {
   const Selection& selection = evidence.selection;
   const std::string advice = repair_advice(selection, step.library);
+  if (contains(evidence.absent_blas, step.library) && !evidence.files.contains(step.library)) {
+    return stage_with(Verdict::failed,
+                      fmt::format("{} opens {} when it runs, and {} has none",
+                                  describe(selection.components.at(cudnn_kind())), step.library,
+                                  selection.toolkit.root.string()),
+                      fmt::format("run '{}', or leave cuDNN out with --cudnn none",
+                                  install_command_for_whole(selection.toolkit)));
+  }
+  if (contains(evidence.cut_short, step.library)) {
+    return stage_with(Verdict::failed, evidence.files.at(step.library).string() + " is cut short", advice);
+  }
   if (!evidence.files.contains(step.library)) {
     const Component* component = component_of(selection, step.library);
     const Path& root = component != nullptr ? component->root : selection.toolkit.root;

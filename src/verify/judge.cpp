@@ -17,6 +17,9 @@ constexpr const char* k_not_reached = "an earlier stage did not succeed";
 
 bool went_wrong(const Evidence& evidence, const Step& step) {
   const bool excused = step.state == State::failed && contains(evidence.plan.optional, step.library);
+  if (waits_for_driver(step) && !contains(evidence.plan.optional, step.library)) {
+    return contains(evidence.cut_short, step.library) || !evidence.files.contains(step.library);
+  }
   return step.state != State::ok && step.state != State::skipped && !excused;
 }
 
@@ -42,15 +45,22 @@ std::string what_loaded(const Evidence& evidence) {
     parts.push_back("NVRTC " + report.nvrtc.text());
   }
   for (const auto& [kind, planned] : evidence.plan.components) {
-    parts.push_back(loaded_component(report, kind));
+    if (const Step* step = report.find(Kind::open, planned.library);
+        step == nullptr || !waits_for_driver(*step)) {
+      parts.push_back(loaded_component(report, kind));
+    }
   }
+  Strings unloaded;
   for (const Step& step : report.steps) {
-    if (step.kind == Kind::open &&
-        (step.library == evidence.plan.cublas || contains(evidence.plan.others, step.library))) {
+    if (waits_for_driver(step)) {
+      unloaded.push_back(step.library);
+    } else if (step.kind == Kind::open &&
+               (step.library == evidence.plan.cublas || contains(evidence.plan.others, step.library))) {
       parts.emplace_back(library_stem(step.library).substr(3));
     }
   }
-  return join(parts, ", ") + (evidence.plan.nvrtc.empty() ? " (it has no NVRTC)" : "");
+  return join(parts, ", ") + (evidence.plan.nvrtc.empty() ? " (it has no NVRTC)" : "") +
+         (unloaded.empty() ? "" : "; not loaded, for want of the driver: " + join(unloaded, ", "));
 }
 
 Stage judge_load(const Evidence& evidence) {
@@ -96,6 +106,15 @@ Stage judge_kernel(const Evidence& evidence) {
       return explain_failure(evidence, *step);
     }
   }
+  for (const Step& step : evidence.report.steps) {
+    if (waits_for_driver(step) && !contains(evidence.plan.optional, step.library)) {
+      return stage_with(
+          Verdict::unrunnable,
+          fmt::format("{} needs the driver's {}, which is not found", step.library, step.detail),
+          "install that part of the driver; a container gets it with "
+          "NVIDIA_DRIVER_CAPABILITIES=compute,utility");
+    }
+  }
   return evidence.report.find(Kind::kernel) != nullptr ? judge_step(evidence, Kind::kernel)
                                                        : skipped_stage(k_not_reached, Verdict::loaded);
 }
@@ -108,8 +127,11 @@ Stage judge_cudnn(const Evidence& evidence, const PlannedComponent& cudnn) {
 /// A component that did not run is only called loaded.
 Stage judge_component(const Evidence& evidence, const PlannedComponent& component) {
   const ProbeReport& report = evidence.report;
-  if (const Step* opening = report.find(Kind::open, component.library);
-      opening == nullptr || opening->state != State::ok) {
+  const Step* opening = report.find(Kind::open, component.library);
+  if (opening != nullptr && waits_for_driver(*opening)) {
+    return skipped_stage("not loaded: it needs the driver's " + opening->detail);
+  }
+  if (opening == nullptr || opening->state != State::ok) {
     return skipped_stage(k_not_reached);
   }
   if (!component.run) {
@@ -145,8 +167,10 @@ Stage judge_cublas(const Evidence& evidence, Kind kind) {
 
 Verification judge(const Evidence& evidence) {
   const ProbeReport& report = evidence.report;
-  Verification result{
-      .libraries = report.libraries, .gpu_count = report.gpu_count, .driver = driver_version(evidence)};
+  Verification result{.libraries = report.libraries,
+                      .gpu_count = report.gpu_count,
+                      .driver = driver_version(evidence),
+                      .left_some_unloaded = std::ranges::any_of(report.steps, waits_for_driver)};
   const auto add = [&](const std::string& name, Stage stage, double ms) -> Stage& {
     stage.name = name;
     stage.gpu = evidence.plan.device;

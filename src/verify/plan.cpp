@@ -1,11 +1,15 @@
 #include "verify/plan.hpp"
 
+#include "catalog/cudnns.hpp"
 #include "catalog/file_names.hpp"
 #include "catalog/kinds.hpp"
 #include "catalog/toolkits.hpp"
 #include "layout/components.hpp"
+#include "util/elf.hpp"
 
 #include <fmt/format.h>
+
+#include <set>
 
 namespace cudaenv {
 namespace {
@@ -47,6 +51,18 @@ void plan_cudnn(ProbePlan& plan, const Component& cudnn, const OwnFiles& files) 
   }
 }
 
+/// Some builds have cuBLAS built in, so the files decide. The small ones are searched first.
+bool names_cublas_lt(const Component& cudnn) {
+  std::set<std::pair<std::uintmax_t, Path>> by_size;
+  for (const auto& [name, path] : component_libraries(cudnn)) {
+    if (std::error_code absent; !library_stem(name).empty()) {
+      by_size.emplace(std::filesystem::file_size(path, absent), path);
+    }
+  }
+  return std::ranges::any_of(
+      by_size, [](const auto& file) { return !bytes_after(file.second, "libcublasLt.so").empty(); });
+}
+
 } // namespace
 
 OwnFiles own_files(const Selection& selection) {
@@ -69,6 +85,22 @@ OwnFiles own_files(const Selection& selection) {
     }
   }
   return files;
+}
+
+bool is_cut_short(const Path& library) {
+  const auto elf = ElfFile::open(library);
+  return !elf || elf->is_truncated();
+}
+
+Strings absent_blas(const Selection& selection, const OwnFiles& files) {
+  const Component* cudnn = selection.components.get(cudnn_kind());
+  if (cudnn == nullptr) {
+    return {};
+  }
+  Strings absent = cudnn_blas_sonames(cudnn->version, selection.toolkit.version);
+  std::erase_if(
+      absent, [&](const std::string& name) { return files.contains(name) && !is_cut_short(files.at(name)); });
+  return absent.empty() || names_cublas_lt(*cudnn) ? absent : Strings{};
 }
 
 ProbePlan plan_probe(const Selection& selection, const OwnFiles& files, Depth depth) {

@@ -47,6 +47,7 @@ struct Verification {
   Version driver;
   double ms = 0;
   std::optional<double> tflops;
+  bool left_some_unloaded = false; ///< because they link a library of the driver, which is not here
 
   /// The stage that gives the verdict, with its cause and fix. A wrong file outranks the failures that it
   /// causes.

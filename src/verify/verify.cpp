@@ -27,6 +27,13 @@ Evidence prepare(const Host& host, const Activation& activation, Depth depth) {
                     .kernel_driver = kernel_driver_version(host),
                     .visible_devices = activation.environment.find("CUDA_VISIBLE_DEVICES")};
   evidence.plan = plan_probe(activation.selection, evidence.files, depth);
+  // cuDNN opens them only on a GPU. The probe finds out whether the loader has another copy.
+  evidence.absent_blas = absent_blas(activation.selection, evidence.files);
+  for (const std::string& soname : evidence.absent_blas) {
+    if (!contains(evidence.plan.libraries(), soname)) {
+      evidence.plan.others.push_back(soname);
+    }
+  }
   evidence.plan.driver = driver_library(host, activation.environment, "libcuda.so.1");
   return evidence;
 }
@@ -34,6 +41,12 @@ Evidence prepare(const Host& host, const Activation& activation, Depth depth) {
 Verification probe(Evidence evidence, const Activation& activation, std::chrono::seconds limit) {
   const auto start = Clock::now();
   run_probe(evidence, activation.environment, limit);
+  for (const Step& step : evidence.report.steps) {
+    const auto own = evidence.files.find(step.library);
+    if (waits_for_driver(step) && own != evidence.files.end() && is_cut_short(own->second)) {
+      evidence.cut_short.push_back(step.library);
+    }
+  }
   Verification result = judge(evidence);
   result.ms = ms_since(start);
   return result;

@@ -1,4 +1,5 @@
 // The build picks another or a partial toolkit.
+#include "catalog/getting.hpp"
 #include "doctor/checks.hpp"
 #include "host/cmake_cache.hpp"
 #include "layout/recognise.hpp"
@@ -143,7 +144,7 @@ void check_wholeness(const SystemSnapshot& snapshot, const Toolkit& toolkit, Fin
                                                       (missing.size() > 1 ? " and its like" : "")
                                                 : ""),
                         {fmt::format("{} lacks {}", toolkit.root.string(), join(missing, ", "))},
-                        "cudaenv install " + toolkit.version.series().text()});
+                        install_command_for_whole(toolkit)});
   }
 }
 

@@ -1,5 +1,6 @@
 // Right soname, wrong copy: a toolkit's library comes from somewhere else than it should.
 #include "catalog/file_names.hpp"
+#include "catalog/getting.hpp"
 #include "doctor/checks.hpp"
 #include "doctor/libraries.hpp"
 
@@ -41,7 +42,7 @@ void check_toolkit_libraries(const SystemSnapshot& snapshot, const SimulatedProc
          .summary = fmt::format("{} points at CUDA {}, but another toolkit supplies {}",
                                 name_of(snapshot.toolkit_source), cuda.text(), join(names, ", ")),
          .evidence = evidence,
-         .fix = shadows ? use_command(snapshot, cuda) : "cudaenv install " + cuda.text()});
+         .fix = shadows ? use_command(snapshot, cuda) : install_command_for_whole(*snapshot.toolkit)});
   }
 }
 

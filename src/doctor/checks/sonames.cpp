@@ -1,5 +1,6 @@
 // A soname does not resolve.
 #include "catalog/file_names.hpp"
+#include "catalog/getting.hpp"
 #include "catalog/kinds.hpp"
 #include "catalog/toolkits.hpp"
 #include "doctor/checks.hpp"
@@ -143,7 +144,7 @@ std::string cure_for(const SystemSnapshot& snapshot, const SimulatedProcess& pro
     const std::string use = use_command(snapshot, cuda, cudnn);
     const bool only_partial =
         std::ranges::all_of(snapshot.installed.toolkits, lacks_a_part) && is_installed(snapshot, cuda, cudnn);
-    return only_partial ? fmt::format("cudaenv install {} && {}", cuda.text(), use) : use;
+    return only_partial ? install_command_for_whole({.version = cuda}) + " && " + use : use;
   }
   if (copy) {
     return prepend_command("LD_LIBRARY_PATH", copy->file.parent_path());

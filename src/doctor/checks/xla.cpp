@@ -1,4 +1,5 @@
 // XLA, the compiler of JAX and TensorFlow, needs a toolkit's libdevice and ptxas at run time.
+#include "catalog/getting.hpp"
 #include "doctor/checks.hpp"
 
 #include <fmt/format.h>
@@ -56,7 +57,7 @@ void check_libdevice(const SystemSnapshot& snapshot, const SimulatedProcess& pro
   }
   if (toolkit_lacks_it && process.build->takes_cuda(snapshot.toolkit->version)) {
     finding.evidence.push_back(fmt::format("the toolkit at {} has none", snapshot.toolkit->root.string()));
-    finding.fix = "cudaenv install " + snapshot.toolkit->version.series().text();
+    finding.fix = install_command_for_whole(*snapshot.toolkit);
   }
   findings.push_back(std::move(finding));
 }
