@@ -2,7 +2,10 @@
 
 #include "catalog/table.hpp"
 #include "catalog/toolkits.hpp"
+#include "util/text.hpp"
+
 #include "model/component.hpp"
+#include <fmt/format.h>
 
 namespace cudaenv {
 
@@ -38,9 +41,22 @@ std::optional<Version> cudnn_min_capability(const Version& cudnn, const Version&
   return std::nullopt;
 }
 
+Strings cudnn_parts(int major) {
+  Strings parts;
+  if (major == 8) {
+    parts = {"ops_infer", "ops_train", "cnn_infer", "cnn_train", "adv_infer", "adv_train"};
+  } else if (major == 9) {
+    parts = {"graph", "ops", "cnn", "adv", "heuristic", "engines_precompiled", "engines_runtime_compiled"};
+  }
+  for (std::string& part : parts) {
+    part = fmt::format("libcudnn_{}.so.{}", part, major);
+  }
+  return parts;
+}
+
 std::vector<std::string> cudnn_blas_sonames(const Version& cudnn, const Version& cuda) {
   std::vector<std::string> sonames;
-  if (cudnn < Version{8, 3}) { // these have cuBLAS built in
+  if (cudnn < first_cudnn_needing_cublas()) {
     return sonames;
   }
   for (const std::string_view library : {"cublasLt", "cublas"}) {

@@ -18,6 +18,14 @@ struct CudnnBuild {
 /// The known builds that suit the toolkit, oldest first.
 std::vector<CudnnBuild> cudnn_builds_for(const Version& cuda);
 
+/// The sub-libraries that every whole cuDNN of that major has, each after those that it needs.
+std::vector<std::string> cudnn_parts(int major);
+
+/// Earlier releases have cuBLAS built in.
+inline Version first_cudnn_needing_cublas() {
+  return {8, 3};
+}
+
 /// The sonames of the cuBLAS libraries that the release needs of that toolkit.
 std::vector<std::string> cudnn_blas_sonames(const Version& cudnn, const Version& cuda);
 

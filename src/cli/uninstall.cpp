@@ -14,7 +14,7 @@ Exit run(const Invocation& call) {
   const Path deleted = uninstall(call, *call.arguments.value("NAME"), [&](const Path& folder) {
     return !asks || confirm(fmt::format("Delete {}?", folder.string()));
   });
-  say(fmt::format("deleted {}", deleted.string()));
+  say(fmt::format("deleted {}{}", is_present(deleted) ? "what cudaenv had put into " : "", deleted.string()));
   return Exit::done;
 }
 

@@ -9,6 +9,7 @@
 #include "installer/plan/releases.hpp"
 #include "installer/stop.hpp"
 #include "installer/tree.hpp"
+#include "installer/watchdog.hpp"
 #include "util/terminal.hpp"
 #include "util/write.hpp"
 
@@ -44,7 +45,8 @@ std::string cuda_pin(const Version& cuda) {
   return pinned(cuda.major() < k_first_split ? "cudatoolkit" : "cuda-version", cuda.series());
 }
 
-Strings split_packages(const Version& cuda, Profile profile) {
+Strings split_packages(const Version& cuda, const InstallOrder& order) {
+  const Profile profile = order.profile;
   Strings packages{cuda_pin(cuda), "cuda-nvcc-impl", "cuda-cudart-dev", "cuda-driver-dev"};
   const auto add = [&](std::string_view names) {
     std::ranges::copy(split(names, ' '), std::back_inserter(packages));
@@ -56,6 +58,9 @@ Strings split_packages(const Version& cuda, Profile profile) {
         "cuda-profiler-api");
     packages.push_back(pinned("libnvjitlink-dev", cuda.series())); // left free, it takes the major's newest
     add(cuda >= Version{12, 4} ? "libnvfatbin-dev" : "");
+  }
+  if (profile == Profile::minimal && order.with_cublas) {
+    add("libcublas");
   }
   if (profile == Profile::full) {
     add("libnpp-dev libnvjpeg-dev libcufile-dev cuda-gdb cuda-sanitizer-api");
@@ -128,14 +133,14 @@ bool CondaSource::carries(const ComponentKind* kind) const {
   return is_on_conda_forge(kind);
 }
 
-PlannedItem CondaSource::plan_toolkit(const Version& wanted, Profile profile) {
+PlannedItem CondaSource::plan_toolkit(const Version& wanted, const InstallOrder& order) {
   const bool is_split = wanted.empty() || wanted.major() >= k_first_split;
   Version cuda = wanted.series();
   if (is_split && cuda.size() < 2) {
     cuda = solve({pinned("cuda-version", wanted), "cuda-nvcc-impl"}, wanted).version_of("cuda-version");
   }
   const Strings packages =
-      is_split ? split_packages(cuda, profile)
+      is_split ? split_packages(cuda, order)
                : Strings{pinned("cudatoolkit", release_meant(wanted).first(wanted.major() < 11 ? 2 : 3))};
   const Solution solution = solve(packages, cuda);
   const Version build = solution.version_of(is_split ? "cuda-cudart" : "cudatoolkit");
@@ -159,7 +164,7 @@ PlannedItem CondaSource::plan_toolkit(const Version& wanted, Profile profile) {
   }
   return {.version = release,
           .source = SourceId::conda,
-          .profile = is_split ? profile : Profile::full,
+          .profile = is_split ? order.profile : Profile::full,
           .artifacts = count_once(solution.packages),
           .folder_name = release.text() + "-conda",
           .title = fmt::format("CUDA {} from conda-forge", release.text()),
@@ -247,7 +252,7 @@ CondaSource::Solution CondaSource::try_to_solve(const Strings& requirements, con
   // It can take minutes, or wait for another conda, and says nothing meanwhile.
   say(fmt::format("asking {} for {}", find_conda(m_environment).filename().string(),
                   join(requirements, " ")));
-  const Outcome outcome = run(process);
+  const Outcome outcome = run_watched(process, find_conda(m_environment).filename());
   const Json answer = Json::parse(outcome.output).value_or(Json{});
   if (outcome.status != 0 || answer["actions"]["LINK"].items().empty()) {
     Strings reasons{answer["message"].text(), outcome.errors};
@@ -282,15 +287,14 @@ std::vector<Artifact> CondaSource::count_once(std::vector<Artifact> packages) {
 }
 
 void CondaSource::create(const Path& prefix, const Strings& requirements, const Version& cuda) const {
-  Process process = creation(prefix, requirements, cuda);
-  const bool watched = is_terminal(Stream::messages); // then it draws its own progress bars
-  process.capture_output = process.capture_errors = !watched;
-  const Outcome outcome = run(process);
+  const std::string name = find_conda(m_environment).filename();
+  say(fmt::format("{} is downloading and unpacking the packages, which can take some minutes", name));
+  const Outcome outcome = run_watched(creation(prefix, requirements, cuda), name);
   throw_if_stopped();
   if (outcome.status != 0) {
+    show_excerpt(outcome.output);
     show_excerpt(outcome.errors);
-    throw Error{fmt::format("{} failed with status {}", find_conda(m_environment).filename().string(),
-                            outcome.status),
+    throw Error{fmt::format("{} failed with status {}", name, outcome.status),
                 Hint{"nothing was installed; its own messages are above"}};
   }
 }

@@ -30,7 +30,7 @@ private:
   std::string title() const override { return "conda-forge"; }
   bool carries(const ComponentKind* kind) const override;
   /// These ask the solver, so that the version and the size are known before anything is downloaded.
-  PlannedItem plan_toolkit(const Version& wanted, Profile profile) override;
+  PlannedItem plan_toolkit(const Version& wanted, const InstallOrder& order) override;
   PlannedItem plan_component(const Wanted& wanted, const Version& cuda,
                              const std::vector<Version>& capabilities) override;
 

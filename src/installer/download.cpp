@@ -20,6 +20,8 @@ using Kind = TransferError::Kind;
 /// For the files of the tables, whose size is not listed. The largest has 3.5 GB.
 constexpr std::uint64_t k_largest_download = std::uint64_t{8} << 30;
 
+constexpr std::uint64_t k_least_progress = 16 * k_kib;
+
 /// A file that grows, and its checksum so far.
 class PartialFile {
 public:
@@ -135,7 +137,8 @@ void download(const Artifact& wanted, const Path& file, Meter& meter) {
       }
       partial.clear();
     } catch (const TransferError& error) {
-      if (partial.size() > furthest) { // a poor line that still gets further is never given up
+      // A poor line that still gets further is never given up, but a few bytes a try are no progress.
+      if (error.reason() != Kind::too_slow && partial.size() >= furthest + k_least_progress) {
         furthest = partial.size();
         back_off = BackOff{};
       }

@@ -1,6 +1,8 @@
 #include "installer/http.hpp"
 
+#include "installer/progress.hpp"
 #include "installer/stop.hpp"
+#include "registry/installed.hpp"
 #include "util/environment.hpp"
 
 #include <curl/curl.h>
@@ -14,7 +16,7 @@ namespace {
 using Kind = TransferError::Kind;
 using Receiver = std::function<void(std::string_view)>;
 
-constexpr long k_patience_seconds = 30;
+long patience_seconds = 0;
 
 /// A relocatable build knows no bundle of its own, so the distributions' places follow the user's settings.
 std::optional<std::string> certificate_bundle(const Environment& environment) {
@@ -36,13 +38,19 @@ Kind kind_of(CURLcode code, long status) {
   if (code == CURLE_FILE_COULDNT_READ_FILE || status == 404 || status == 410) {
     return Kind::missing;
   }
+  if (status == 403) {
+    return Kind::forbidden;
+  }
   if (code == CURLE_RANGE_ERROR || code == CURLE_BAD_DOWNLOAD_RESUME || status == 416) {
     return Kind::no_range;
   }
-  constexpr std::array k_passing{CURLE_COULDNT_RESOLVE_HOST, CURLE_COULDNT_CONNECT, CURLE_PARTIAL_FILE,
-                                 CURLE_OPERATION_TIMEDOUT,   CURLE_GOT_NOTHING,     CURLE_SEND_ERROR,
-                                 CURLE_RECV_ERROR,           CURLE_HTTP2,           CURLE_HTTP2_STREAM,
-                                 CURLE_SSL_CONNECT_ERROR};
+  if (code == CURLE_OPERATION_TIMEDOUT) {
+    return Kind::silent;
+  }
+  constexpr std::array k_passing{
+      CURLE_COULDNT_RESOLVE_HOST, CURLE_COULDNT_CONNECT, CURLE_PARTIAL_FILE, CURLE_GOT_NOTHING,
+      CURLE_SEND_ERROR,           CURLE_RECV_ERROR,      CURLE_HTTP2,        CURLE_HTTP2_STREAM,
+      CURLE_SSL_CONNECT_ERROR};
   return contains(k_passing, code) || status == 408 || status == 429 || status >= 500 ? Kind::passing
                                                                                       : Kind::lasting;
 }
@@ -50,6 +58,10 @@ Kind kind_of(CURLcode code, long status) {
 Hint hint_for(CURLcode code, Kind kind) {
   if (code == CURLE_PEER_FAILED_VERIFICATION || code == CURLE_SSL_CACERT_BADFILE) {
     return {"set SSL_CERT_FILE to a file with the certificates that your network needs"};
+  }
+  if (kind == Kind::forbidden) {
+    return {"a mirror may lack that file or want a password in CUDAENV_MIRROR, or a proxy may forbid it; "
+            "'cudaenv install --list' shows what there is"};
   }
   if (kind == Kind::missing) {
     return {"'cudaenv install --list' shows what there is; a mirror may lack some of it"};
@@ -68,9 +80,9 @@ public:
     set(CURLOPT_FAILONERROR, 1L);
     set(CURLOPT_NOSIGNAL, 1L);
     set(CURLOPT_BUFFERSIZE, static_cast<long>(512 * k_kib));
-    set(CURLOPT_CONNECTTIMEOUT, k_patience_seconds);
-    set(CURLOPT_LOW_SPEED_TIME, k_patience_seconds);
-    set(CURLOPT_LOW_SPEED_LIMIT, 1L);
+    set(CURLOPT_CONNECTTIMEOUT, patience_seconds);
+    set(CURLOPT_LOW_SPEED_TIME, patience_seconds);
+    set(CURLOPT_LOW_SPEED_LIMIT, k_least_speed);
     set(CURLOPT_NOPROGRESS, 0L);
     set(CURLOPT_XFERINFOFUNCTION, on_progress);
     set(CURLOPT_WRITEFUNCTION, on_bytes);
@@ -112,13 +124,19 @@ public:
     throw_if_stopped();
     long status = 0;
     curl_easy_getinfo(m_handle, CURLINFO_RESPONSE_CODE, &status);
+    if (code == CURLE_OPERATION_TIMEDOUT && m_received > 0 &&
+        std::cmp_less(m_received, k_least_speed * patience_seconds)) {
+      throw TransferError{fmt::format("cannot download {}: it is too slow, with {} bytes in more than {} s",
+                                      shown_url(m_url), m_received, patience_seconds),
+                          hint_for(code, Kind::too_slow), Kind::too_slow};
+    }
     if (code != CURLE_OK || status >= 300) {
       const Kind kind = kind_of(code, status);
       const std::string curls_words = m_reason.front() != '\0' ? m_reason.data() : curl_easy_strerror(code);
       const std::string reason =
           status >= 400 || code == CURLE_OK ? fmt::format("HTTP status {}", status) : curls_words;
       throw TransferError{fmt::format("cannot download {}: {}", shown_url(m_url), reason),
-                          hint_for(code, kind), kind};
+                          hint_for(code, kind), kind, retry_after()};
     }
     curl_off_t length = -1;
     curl_easy_getinfo(m_handle, CURLINFO_CONTENT_LENGTH_DOWNLOAD_T, &length);
@@ -126,6 +144,14 @@ public:
   }
 
 private:
+  std::chrono::seconds retry_after() const {
+    curl_off_t seconds = 0;
+#if LIBCURL_VERSION_NUM >= 0x074200
+    curl_easy_getinfo(m_handle, CURLINFO_RETRY_AFTER, &seconds);
+#endif
+    return std::chrono::seconds{std::clamp<curl_off_t>(seconds, 0, INT32_MAX)}; // a date may have passed
+  }
+
   static int on_progress(void* /*self*/, curl_off_t /*to_receive*/, curl_off_t /*received*/,
                          curl_off_t /*to_send*/, curl_off_t /*sent*/) {
     return stop_requested() ? 1 : 0;
@@ -133,6 +159,7 @@ private:
 
   static std::size_t on_bytes(char* bytes, std::size_t /*one*/, std::size_t count, void* self) {
     auto& request = *static_cast<Request*>(self);
+    request.m_received += count;
     try {
       request.m_receive({bytes, count});
       return count;
@@ -146,6 +173,7 @@ private:
   CURL* m_handle = curl_easy_init();
   std::array<char, CURL_ERROR_SIZE> m_reason{};
   Receiver m_receive;
+  std::uint64_t m_received = 0;
   std::exception_ptr m_thrown;
 };
 
@@ -162,17 +190,50 @@ auto with_retries(BackOff back_off, const Work& work) {
   }
 }
 
+/// Asks for one byte, and throws if the file is absent or forbidden.
+void require_first_byte(const std::string& url) {
+  struct Arrived : std::exception {};
+  Request request{url};
+  request.set(CURLOPT_RANGE, "0-0");
+  try {
+    request.perform([](std::string_view) { throw Arrived{}; }); // a server may ignore the range
+  } catch (const Arrived&) {
+    return;
+  } catch (const TransferError& error) {
+    if (error.may_mean_absent()) {
+      throw;
+    }
+  }
+}
+
 } // namespace
 
 bool BackOff::wait_after(const TransferError& error) {
-  if (error.reason() != Kind::passing || m_used == m_retries) {
+  // A new connection may reach a better server, but each such try takes long.
+  const bool is_first_slow_try = error.reason() == Kind::too_slow && !std::exchange(m_was_too_slow, true);
+  if ((error.reason() != Kind::passing && error.reason() != Kind::silent && !is_first_slow_try) ||
+      m_used == m_retries) {
     return false;
   }
-  pause_for(std::chrono::milliseconds{250 << m_used++});
+  const std::chrono::seconds asked = error.retry_after();
+  const std::chrono::seconds limit = install_timeout(std::chrono::minutes{5});
+  if ((m_waited_on_request += asked) > limit) {
+    throw Error{fmt::format("{}; the server asks to wait {} s, and cudaenv waits at most {} s in all",
+                            error.what(), asked.count(), limit.count()),
+                Hint{"try again later, or raise CUDAENV_INSTALL_TIMEOUT; the same command resumes where this "
+                     "one stopped"}};
+  }
+  if (asked.count() > 0) {
+    say_above_bars(fmt::format("{}; waiting {} s, as the server asks", error.what(), asked.count()));
+  } else if (is_first_slow_try || error.reason() == Kind::silent) {
+    say_above_bars(fmt::format("{}; trying again", error.what()));
+  }
+  pause_for(std::max<std::chrono::milliseconds>(asked, std::chrono::milliseconds{250 << m_used++}));
   return true;
 }
 
-void start_transfers() {
+void start_transfers(std::chrono::seconds timeout) {
+  patience_seconds = timeout.count();
   std::signal(SIGPIPE, SIG_IGN);
   curl_global_init(CURL_GLOBAL_DEFAULT);
 }
@@ -207,6 +268,9 @@ std::uint64_t fetch_size(const std::string& url) {
   } catch (const TransferError& error) {
     if (error.reason() == Kind::missing) {
       throw;
+    }
+    if (error.reason() == Kind::forbidden) {
+      require_first_byte(url);
     }
     return 0; // some proxies refuse HEAD, and the download itself reports any other trouble
   }

@@ -4,6 +4,7 @@
 #include "util/error.hpp"
 #include "util/files.hpp"
 
+#include <chrono>
 #include <functional>
 
 namespace cudaenv {
@@ -12,36 +13,49 @@ namespace cudaenv {
 class TransferError : public Error {
 public:
   enum class Kind {
-    missing,  ///< the server has no such file
-    no_range, ///< it will not start in the middle
-    passing,  ///< another try may work
+    missing,   ///< the server has no such file
+    forbidden, ///< which is also what S3 and its like say of a file that they lack
+    too_slow,  ///< bytes come, but too few for it ever to end
+    silent,    ///< no answer came in time, and another try may work
+    no_range,  ///< it will not start in the middle
+    passing,   ///< another try may work
     lasting,
   };
 
-  TransferError(const std::string& message, Hint hint, Kind reason)
-      : Error{message, std::move(hint)}, m_reason{reason} {}
+  TransferError(const std::string& message, Hint hint, Kind reason, std::chrono::seconds retry_after = {})
+      : Error{message, std::move(hint)}, m_reason{reason}, m_retry_after{retry_after} {}
 
   Kind reason() const { return m_reason; }
+  bool may_mean_absent() const { return m_reason == Kind::missing || m_reason == Kind::forbidden; }
+  /// How long the server asked us to wait; zero if it did not.
+  std::chrono::seconds retry_after() const { return m_retry_after; }
 
 private:
   Kind m_reason;
+  std::chrono::seconds m_retry_after;
 };
 
-/// The pauses between tries, each twice as long as the one before.
+/// The pauses between tries, each twice as long as the one before, or as long as the server asks.
 class BackOff {
 public:
   explicit BackOff(int retries = 5) : m_retries{retries} {}
 
-  /// Waits and returns true if the failure is worth another try.
+  /// Waits and returns true if the failure is worth another try. Throws if the server asks for too
+  /// long a wait.
   bool wait_after(const TransferError& error);
 
 private:
   int m_retries;
   int m_used = 0;
+  bool m_was_too_slow = false;
+  std::chrono::seconds m_waited_on_request{};
 };
 
-/// Call once, before any thread starts.
-void start_transfers();
+/// Bytes a second. A line that stays below it counts as stalled.
+constexpr long k_least_speed = 1024;
+
+/// Call once, before any thread starts. A try ends after `timeout` without a connection or on a stalled line.
+void start_transfers(std::chrono::seconds timeout);
 
 /// One try. Gives `receive` the bytes from `offset` on, and passes on what it throws.
 /// Returns whether the server announced the length, so that a cut connection would have shown.

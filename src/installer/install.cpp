@@ -4,14 +4,16 @@
 #include "installer/pipeline.hpp"
 #include "installer/stop.hpp"
 #include "installer/tree.hpp"
-#include "layout/components.hpp"
-#include "layout/recognise.hpp"
+#include "registry/damage.hpp"
+#include "registry/file_list.hpp"
 #include "util/terminal.hpp"
 #include "util/write.hpp"
 
 #include <fmt/format.h>
 
 #include <sys/stat.h>
+
+#include <set>
 
 namespace cudaenv {
 namespace {
@@ -27,20 +29,28 @@ void forget_old_downloads(const Path& folder) {
   }
 }
 
-/// Whether the item's folder already holds as much as the item. Throws if it is not ours to replace.
-bool is_installed(const PlannedItem& item, const Path& root) {
+/// Whether the item's folder already holds as much as the item, and is whole. Says what is wrong with a
+/// folder that is not yet among `reported`. Throws if it is not ours to replace.
+bool holds_item(const PlannedItem& item, const Path& root, std::set<Path>& reported) {
   const Path folder = folder_of(item, root);
   if (item.folder_name.empty() || !is_present(folder)) {
     return false;
   }
   const auto receipt = read_receipt(folder);
   if (!receipt) {
+    // An uninstall leaves an empty list with the user's files.
+    if (std::error_code error; !read_link(folder) && is_folder(folder) &&
+                               (read_file_list(folder) || std::filesystem::is_empty(folder, error))) {
+      return false;
+    }
     throw Error{fmt::format("{} is in the way, and cudaenv did not install it", folder.string()),
                 Hint{"move it elsewhere, or register it with 'cudaenv add'"}};
   }
-  const bool intact = item.kind == nullptr ? recognise_toolkit(folder, "/").has_value()
-                                           : !recognise_components(folder, item.kind).empty();
-  return intact && receipt->profile >= item.profile;
+  const Strings damage = damage_of_install(folder, item.kind);
+  if (!damage.empty() && reported.insert(folder).second) {
+    say(fmt::format("{} is damaged, and has to be installed again: {}", item.folder_name, first_few(damage)));
+  }
+  return damage.empty() && holds_as_much(*receipt, item);
 }
 
 /// An item on its way.
@@ -70,10 +80,25 @@ std::vector<Task> downloads_for(std::deque<StagedItem>& staged, const Source& so
 
 } // namespace
 
+InstallPlan plan_install(Source& source, InstallOrder order, const Path& root) {
+  InstallPlan plan = source.plan(order);
+  const PlannedItem& first = plan.front();
+  const auto old =
+      first.kind == nullptr && order.files.empty() ? read_receipt(folder_of(first, root)) : std::nullopt;
+  if (!old || holds_as_much(first, *old) || damage_of_install(folder_of(first, root), nullptr).empty()) {
+    return plan;
+  }
+  order.profile = std::max(order.profile, old->profile);
+  order.with_cublas = order.with_cublas || has_cublas(*old);
+  return source.plan(order);
+}
+
 Paths install_plan(const InstallPlan& plan, const Source& source, const Path& root, const Host& host,
                    bool agreed) {
+  std::set<Path> reported;
+  const auto is_installed = [&](const PlannedItem& item) { return holds_item(item, root, reported); };
   InstallPlan needed = plan;
-  std::erase_if(needed, [&](const PlannedItem& item) { return is_installed(item, root); });
+  std::erase_if(needed, is_installed);
   get_consent(needed, root, agreed);
   const FileLock lock = lock_installs(root);
   stop_on_signals();
@@ -86,7 +111,7 @@ Paths install_plan(const InstallPlan& plan, const Source& source, const Path& ro
   };
   std::deque<StagedItem> staged;
   for (const PlannedItem& item : plan) {
-    if (is_installed(item, root)) { // another install may have done it while this one waited
+    if (is_installed(item)) { // another install may have done it while this one waited
       conclude(item, "is already installed");
     } else {
       staged.emplace_back(item, root);
@@ -104,11 +129,10 @@ Paths install_plan(const InstallPlan& plan, const Source& source, const Path& ro
     remove_file(task.file);
   }
   for (const StagedItem& one : staged) {
-    if (is_installed(one.item, root)) { // its content has only now told its name
+    if (is_installed(one.item)) { // its content has only now told its name
       conclude(one.item, "is already installed");
     } else {
-      write_receipt(one.stage.tree(), one.item);
-      one.stage.publish(folder_of(one.item, root));
+      one.stage.publish(one.item, root);
       conclude(one.item, "is now installed");
     }
   }

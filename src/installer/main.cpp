@@ -78,7 +78,8 @@ Json install(const InstallOrder& order, const Host& host) {
   const Path root = Store::of(host).writable_root();
   const std::unique_ptr<Source> source = source_for(order, host);
   Json::Array folders;
-  for (const Path& folder : install_plan(source->plan(order), *source, root, host, order.agreed)) {
+  for (const Path& folder :
+       install_plan(plan_install(*source, order, root), *source, root, host, order.agreed)) {
     folders.emplace_back(folder.lexically_relative(root));
   }
   return folders;
@@ -94,7 +95,7 @@ Exit serve(const Strings& arguments) {
   Host host = Host::current();
   host.environment.set("LD_LIBRARY_PATH", order.library_path);
   std::signal(SIGXFSZ, SIG_IGN); // a file size limit is then an error like a full disk
-  start_transfers();
+  start_transfers(install_timeout(std::chrono::seconds{30}));
   try {
     print_line((order.list ? list(order, host) : install(order, host)).dump());
   } catch (const Stopped&) {

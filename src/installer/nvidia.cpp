@@ -60,7 +60,7 @@ first_item(const Releases& releases,
         return item;
       }
     } catch (const TransferError& error) {
-      if (error.reason() != TransferError::Kind::missing) {
+      if (!error.may_mean_absent()) {
         throw;
       }
       first_miss = first_miss.value_or(error);
@@ -99,9 +99,9 @@ bool NvidiaSource::carries(const ComponentKind* kind) const {
   return has_manifests(kind);
 }
 
-PlannedItem NvidiaSource::plan_toolkit(const Version& wanted, Profile profile) {
+PlannedItem NvidiaSource::plan_toolkit(const Version& wanted, const InstallOrder& order) {
   auto item = first_item(toolkits(wanted), [&](const Release& release) {
-    return release.url.empty() ? redist_item(release.version, profile) : runfile_item(release);
+    return release.url.empty() ? redist_item(release.version, order) : runfile_item(release);
   });
   if (!item) {
     throw Error{
@@ -212,8 +212,16 @@ Artifact NvidiaSource::table_artifact(std::string package, const Release& releas
           .url = url};
 }
 
-PlannedItem NvidiaSource::redist_item(const Version& release, Profile profile) const {
-  const Manifest archives = toolkit_archives(manifest(nullptr, release), m_platforms, profile);
+PlannedItem NvidiaSource::redist_item(const Version& release, const InstallOrder& order) const {
+  const Profile profile = order.profile;
+  const Manifest listed = manifest(nullptr, release);
+  Manifest archives = toolkit_archives(listed, m_platforms, profile);
+  const bool adds_cublas = order.with_cublas && profile == Profile::minimal;
+  if (adds_cublas) {
+    std::ranges::copy_if(toolkit_archives(listed, m_platforms, Profile::standard),
+                         std::back_inserter(archives),
+                         [](const ListedArchive& archive) { return archive.component == "libcublas"; });
+  }
   if (archives.empty()) {
     throw Error{fmt::format("{} holds no toolkit for {}", shown_url(manifest_url(nullptr, release)),
                             m_platforms.front()),
@@ -222,8 +230,9 @@ PlannedItem NvidiaSource::redist_item(const Version& release, Profile profile) c
   PlannedItem item{.version = release,
                    .profile = profile,
                    .folder_name = release.text(),
-                   .title = fmt::format("CUDA {} ({} profile, {} archives)", release.text(), name_of(profile),
-                                        archives.size()),
+                   .title =
+                       fmt::format("CUDA {} ({} profile{}, {} archives)", release.text(), name_of(profile),
+                                   adds_cublas ? " with cuBLAS for cuDNN" : "", archives.size()),
                    .toolkit = release};
   for (const ListedArchive& archive : archives) {
     item.artifacts.push_back(listed_artifact(nullptr, archive));

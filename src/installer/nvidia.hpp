@@ -27,7 +27,7 @@ private:
   std::string title() const override { return "NVIDIA's redistributables"; }
   bool carries(const ComponentKind* kind) const override;
   /// These take the newest release that the server really has.
-  PlannedItem plan_toolkit(const Version& wanted, Profile profile) override;
+  PlannedItem plan_toolkit(const Version& wanted, const InstallOrder& order) override;
   /// It passes over the cuDNNs that dropped one of the GPUs, unless all did.
   PlannedItem plan_component(const Wanted& wanted, const Version& cuda,
                              const std::vector<Version>& capabilities) override;
@@ -40,7 +40,7 @@ private:
   Artifact listed_artifact(const ComponentKind* kind, const ListedArchive& archive) const;
   Artifact table_artifact(std::string package, const Release& release) const;
 
-  PlannedItem redist_item(const Version& release, Profile profile) const;
+  PlannedItem redist_item(const Version& release, const InstallOrder& order) const;
   PlannedItem runfile_item(const Release& release) const;
   std::optional<PlannedItem> component_item(const ComponentKind* kind, const Release& release,
                                             const Version& cuda) const;

@@ -92,7 +92,7 @@ private:
   }
 
   void show_progress() {
-    ProgressBars bars;
+    const ProgressBars bars;
     std::unique_lock lock{m_mutex};
     while (!m_changed.wait_for(lock, std::chrono::milliseconds{100},
                                [&] { return m_working == 0 || stop_requested(); })) {

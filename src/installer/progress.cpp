@@ -8,10 +8,21 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
+#include <mutex>
+#include <utility>
+
 namespace cudaenv {
 namespace {
 
 using Phase = Meter::Phase;
+
+std::mutex screen;
+std::size_t drawn_lines = 0; ///< guarded by `screen`
+
+/// What takes the bars off the screen.
+std::string erasure() {
+  return drawn_lines == 0 ? "" : fmt::format("\033[{}A\r\033[J", std::exchange(drawn_lines, 0));
+}
 
 std::string bar(std::string_view label, std::uint64_t done, std::uint64_t total, std::string_view note) {
   constexpr std::size_t k_width = 24;
@@ -50,11 +61,18 @@ void show_excerpt(std::string_view text) {
   }
 }
 
+void say_above_bars(std::string_view message) {
+  const std::lock_guard lock{screen};
+  print_message(erasure());
+  say(message);
+}
+
 ProgressBars::~ProgressBars() {
+  const std::lock_guard lock{screen};
   print_message(erasure());
 }
 
-void ProgressBars::draw(const std::deque<Meter>& meters) {
+void ProgressBars::draw(const std::deque<Meter>& meters) const {
   static const bool k_wanted =
       is_terminal(Stream::messages) && Environment::of_this_process().get("TERM") != "dumb";
   if (!k_wanted) {
@@ -64,17 +82,14 @@ void ProgressBars::draw(const std::deque<Meter>& meters) {
   winsize window{};
   ::ioctl(STDERR_FILENO, TIOCGWINSZ, &window);
   const std::size_t width = window.ws_col > 0 ? window.ws_col - 1U : 79U;
+  const std::lock_guard lock{screen};
   std::string text = erasure();
   const Strings lines = lines_of(meters);
   for (const std::string& line : lines) {
     text += line.substr(0, width) + '\n';
   }
-  m_lines = lines.size();
+  drawn_lines = lines.size();
   print_message(text);
-}
-
-std::string ProgressBars::erasure() const {
-  return m_lines == 0 ? "" : fmt::format("\033[{}A\r\033[J", m_lines);
 }
 
 } // namespace cudaenv

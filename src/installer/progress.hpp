@@ -20,6 +20,9 @@ struct Meter {
 /// Shows the last lines of what another program said.
 void show_excerpt(std::string_view text);
 
+/// As `say`, from any thread, while bars may be on the screen.
+void say_above_bars(std::string_view message);
+
 /// A bar for each meter at work and one for the whole, redrawn in place. Nothing without a terminal.
 class ProgressBars {
 public:
@@ -27,12 +30,7 @@ public:
   ProgressBars(const ProgressBars&) = delete;
   ~ProgressBars();
 
-  void draw(const std::deque<Meter>& meters);
-
-private:
-  std::string erasure() const;
-
-  std::size_t m_lines = 0;
+  void draw(const std::deque<Meter>& meters) const;
 };
 
 } // namespace cudaenv

@@ -2,7 +2,7 @@
 
 #include "installer/stop.hpp"
 #include "installer/tree.hpp"
-#include "util/process.hpp"
+#include "installer/watchdog.hpp"
 #include "util/terminal.hpp"
 #include "util/write.hpp"
 
@@ -82,14 +82,16 @@ void run_installer(const Path& file, const Version& release, const Host& host, c
     arguments.push_back("--defaultroot=" + tree.string());
     log.emplace(host.system("/tmp/cuda-installer.log"), as_root ? k_nobody : ::geteuid());
   }
-  const Outcome outcome = run({.arguments = arguments,
-                               .environment = installer_environment(host.environment, folder),
-                               .before_exec = [&] {
-                                 std::ignore = ::chdir(folder.c_str());
-                                 if (as_root) {
-                                   become_nobody();
-                                 }
-                               }});
+  const Outcome outcome = run_watched({.arguments = arguments,
+                                       .environment = installer_environment(host.environment, folder),
+                                       .before_exec =
+                                           [&] {
+                                             std::ignore = ::chdir(folder.c_str());
+                                             if (as_root) {
+                                               become_nobody();
+                                             }
+                                           }},
+                                      "NVIDIA's installer");
   throw_if_stopped();
   if (outcome.status != 0) {
     show_excerpt(log ? log->text() : "");

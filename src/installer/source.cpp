@@ -32,7 +32,7 @@ InstallPlan ReleaseSource::plan(const InstallOrder& order) {
   Version cuda = order.present_cuda;
   for (const Wanted& wanted : order.wanted) {
     if (wanted.kind == nullptr) {
-      cuda = items.emplace_back(plan_toolkit(wanted.prefix, order.profile)).version;
+      cuda = items.emplace_back(plan_toolkit(wanted.prefix, order)).version;
     } else if (carries(wanted.kind)) {
       items.push_back(plan_component(wanted, cuda, order.capabilities));
     } else {

@@ -34,7 +34,7 @@ private:
   virtual std::string title() const = 0;
   virtual bool carries(const ComponentKind* kind) const = 0;
   /// These give the newest release that starts with the wanted numbers.
-  virtual PlannedItem plan_toolkit(const Version& wanted, Profile profile) = 0;
+  virtual PlannedItem plan_toolkit(const Version& wanted, const InstallOrder& order) = 0;
   virtual PlannedItem plan_component(const Wanted& wanted, const Version& cuda,
                                      const std::vector<Version>& capabilities) = 0;
 };

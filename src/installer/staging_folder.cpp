@@ -2,12 +2,13 @@
 
 #include "installer/plan/names.hpp"
 #include "installer/stop.hpp"
+#include "registry/file_list.hpp"
+#include "registry/users_files.hpp"
 #include "util/write.hpp"
 
 #include <fmt/format.h>
 
 #include <fcntl.h>
-#include <sys/syscall.h>
 
 namespace cudaenv {
 namespace {
@@ -26,12 +27,6 @@ void copy_content(ArchiveReader& reader, const Descriptor& file, const Path& pat
     }
     meter.done = reader.bytes_consumed();
   }
-}
-
-/// glibc has had renameat2 only since 2.28.
-bool exchange(const Path& one, const Path& other) {
-  constexpr unsigned k_rename_exchange = 2;
-  return ::syscall(SYS_renameat2, AT_FDCWD, one.c_str(), AT_FDCWD, other.c_str(), k_rename_exchange) == 0;
 }
 
 } // namespace
@@ -87,20 +82,15 @@ void StagingFolder::make_links() {
   }
 }
 
-void StagingFolder::publish(const Path& destination) const {
-  if (const Descriptor tree{::open(m_tree.c_str(), O_RDONLY | O_CLOEXEC)}; ::syncfs(tree.get()) != 0) {
-    throw file_error("write", m_tree);
-  }
+void StagingFolder::publish(const PlannedItem& item, const Path& root) const {
+  const Path destination = installs_folder(root, item.kind) / item.folder_name;
+  write_file_list(m_tree, list_files(m_tree));
+  write_receipt(m_tree, item);
+  sync_file_system(m_tree);
   throw_if_stopped();
-  if (!is_present(destination)) {
-    if (::rename(m_tree.c_str(), destination.c_str()) != 0) {
-      throw file_error("create", destination);
-    }
-  } else if (!exchange(m_tree, destination)) {
-    throw Error{file_error("replace", destination).what(),
-                Hint{fmt::format("run 'cudaenv uninstall {}' first", destination.filename().string())}};
-  }
-  sync_folder(destination.parent_path());
+  const KeptFiles kept = keep_users_files(destination, item.kind, m_tree, root);
+  replace_folder(m_tree, destination);
+  report_kept_files(kept, destination);
 }
 
 } // namespace cudaenv

@@ -27,8 +27,9 @@ public:
   /// Makes the links that were noted. Nothing is added after it.
   void make_links();
 
-  /// Makes the tree durable and moves it into place. A folder that is there is exchanged for it, and deleted.
-  void publish(const Path& destination) const;
+  /// Gives the tree its list of files and its receipt, makes it durable and moves it into place. It replaces
+  /// a folder that is there, and takes over the user's files in that.
+  void publish(const PlannedItem& item, const Path& root) const;
 
 private:
   Descriptor create_file(const Path& path, const Member& member);

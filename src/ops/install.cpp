@@ -1,6 +1,8 @@
 #include "ops/install.hpp"
 
 #include "catalog/getting.hpp"
+#include "catalog/kinds.hpp"
+#include "registry/damage.hpp"
 #include "registry/installed.hpp"
 #include "registry/registration.hpp"
 #include "select/pairing.hpp"
@@ -9,6 +11,7 @@
 #include "util/process.hpp"
 #include "util/terminal.hpp"
 #include "verify/gpus.hpp"
+#include "verify/plan.hpp"
 
 #include <fmt/format.h>
 
@@ -80,8 +83,12 @@ std::optional<Entries> carry_out(const Context& context, const InstallOrder& ord
   Entries installed;
   for (const Json& folder : answer->items()) {
     const Entries added = add_folder(context.host, context.store, root / folder.text(), std::nullopt);
-    append_all(installed.toolkits, added.toolkits);
-    append_all(installed.components, added.components);
+    // The folder may also hold what the user has copied into it.
+    const ComponentKind* kind = find_kind(Path{folder.text()}.parent_path().native());
+    if (kind == nullptr) {
+      append_all(installed.toolkits, added.toolkits);
+    }
+    append_all(installed.components, of_kind(added.components, kind));
   }
   for (const Component& component : installed.components) {
     if (component.header.empty()) {
@@ -90,6 +97,67 @@ std::optional<Entries> carry_out(const Context& context, const InstallOrder& ord
     }
   }
   return installed;
+}
+
+/// Installs again whatever is damaged among cudaenv's own folders behind a spec, and adds it to `repaired`.
+/// False if the installer failed.
+bool repair(const Context& context, const InstallRequest& asked, const ComponentKind* kind,
+            const Version& cuda, const std::optional<FoundCopy>& found, bool agreed, Entries& repaired) {
+  const Spec& spec = kind != nullptr ? asked.request.components.at(kind) : asked.request.cuda;
+  for (const OwnInstall& install :
+       installs_behind(own_installs(context.store.root, kind), spec, cuda, found)) {
+    auto order = repair_order(install.receipt, cuda, asked.source);
+    if (!order || damage_of_install(install.folder, kind).empty()) {
+      continue;
+    }
+    order->agreed = agreed;
+    const auto installed = carry_out(context, *order);
+    if (!installed) {
+      say(fmt::format("{} stays damaged; 'cudaenv uninstall {}' deletes it", install.folder.string(),
+                      install.folder.filename().string()));
+      return false;
+    }
+    append_all(repaired.toolkits, installed->toolkits);
+    append_all(repaired.components, installed->components);
+  }
+  return true;
+}
+
+/// Throws unless the copy that is to count as installed has its files. A null kind stands for a toolkit.
+template <typename Entry>
+void require_whole(const Context& context, const Entry& entry, const ComponentKind* kind) {
+  const std::vector<OwnInstall> installs = own_installs(context.store.root, kind);
+  const auto own = std::ranges::find(installs, entry.root, &OwnInstall::folder);
+  const Strings damage = own != installs.end() ? damage_of_install(entry.root, kind) : damage_of(entry);
+  if (damage.empty()) {
+    return;
+  }
+  Hint cure{fmt::format("cudaenv did not install it: repair it, or run 'cudaenv remove {}' and install again",
+                        entry.name)};
+  if (own != installs.end()) {
+    Strings files;
+    std::ranges::transform(own->receipt.artifacts, std::back_inserter(files),
+                           [](const Artifact& file) { return shell_word(file.name); });
+    cure.text = fmt::format("it came from files of your own: run 'cudaenv install {}' where you have them, "
+                            "or 'cudaenv uninstall {}'",
+                            files.empty() ? "FILE" : join(files, " "), entry.name);
+  }
+  throw Error{fmt::format("{} in {} is damaged: {}", entry.name, entry.root.string(), first_few(damage)),
+              cure};
+}
+
+template <typename Entry>
+std::optional<FoundCopy> copy_of(const std::optional<Entry>& entry) {
+  return entry ? std::optional{FoundCopy{entry->root, entry->version}} : std::nullopt;
+}
+
+/// cuDNN opens cuBLAS only when it runs, so nothing else would tell before then.
+void warn_of_absent_blas(const Selection& selection) {
+  if (const Strings absent = absent_blas(selection, own_files(selection)); !absent.empty()) {
+    warn(fmt::format("{} cannot run without cuBLAS, and {} lacks {}; run '{}'",
+                     describe(selection.components.at(cudnn_kind())), selection.toolkit.name,
+                     join(absent, " and "), install_command_for_whole(selection.toolkit)));
+  }
 }
 
 /// Installing never selects, so it says how, unless what is in force leads to the new files already.
@@ -116,6 +184,7 @@ void check_installed(const Context& context, const Entries& installed, const std
     request.components[component.kind] = Spec::named(component.name);
   }
   const Selection selection = resolve_to_toolkit(context.host, context.store, request);
+  warn_of_absent_blas(selection);
   try {
     check_before_switch(context, selection, options);
   } catch (const Error& error) {
@@ -135,12 +204,25 @@ bool install_request(const Context& context, const InstallRequest& asked, Instal
   const Request& request = asked.request;
   InstallOrder order{.source = asked.source.value_or(SourceId::nvidia),
                      .profile = asked.profile.value_or(Profile::standard),
+                     .with_cublas = needs_cublas(request),
                      .agreed = options.agreed};
+  sweep_installs(context.store.root);
+  Entries installed;
   std::optional<Toolkit> present = find_toolkit(context, request.cuda);
+  // Where even a whole toolkit would not do, the installer is asked, and it looks at the files itself.
+  if (toolkit_will_do(asked, {.compiler = true})) {
+    if (!repair(context, asked, nullptr, {}, copy_of(present), options.agreed, installed)) {
+      return false;
+    }
+    present = installed.empty() ? present : find_toolkit(context, request.cuda);
+  }
   if (present && toolkit_will_do(asked, *present)) {
+    require_whole(context, *present, nullptr);
     order.present_cuda = present->version;
-    say(fmt::format("CUDA {} is already installed in {}{}", present->version.text(), present->root.string(),
-                    present->compiler ? "" : ", without nvcc"));
+    if (!installed.has_name(present->name)) {
+      say(fmt::format("CUDA {} is already installed in {}{}", present->version.text(), present->root.string(),
+                      present->compiler ? "" : ", without nvcc"));
+    }
   } else {
     present.reset();
     order.wanted.push_back(wanted_for(nullptr, request.cuda));
@@ -150,23 +232,37 @@ bool install_request(const Context& context, const InstallRequest& asked, Instal
     if (spec.kind == Spec::Kind::none) {
       continue;
     }
-    const bool may_be_here = component_will_do(asked, kind, present.has_value());
-    if (const auto found = may_be_here ? find_component(context, request, kind, present) : std::nullopt) {
-      say(fmt::format("{} is already installed in {}", describe(*found), found->root.string()));
-    } else {
+    std::optional<Component> found;
+    if (component_will_do(asked, kind, present.has_value())) {
+      found = find_component(context, request, kind, present);
+      const Version& cuda = present ? present->version : request.cuda.version;
+      if (!repair(context, asked, kind, cuda, copy_of(found), options.agreed, installed)) {
+        return false;
+      }
+      found = installed.empty() ? found : find_component(context, request, kind, present);
+    }
+    if (!found) {
       order.wanted.push_back(wanted_for(kind, spec));
+    } else if (!installed.has_name(found->name)) {
+      require_whole(context, *found, kind);
+      say(fmt::format("{} is already installed in {}", describe(*found), found->root.string()));
     }
   }
 
-  if (order.wanted.empty()) {
-    sweep_installs(context.store.root);
-    return true;
+  if (!order.wanted.empty()) {
+    const auto added = carry_out(context, order);
+    if (!added) {
+      return false;
+    }
+    installed.toolkits.insert(installed.toolkits.begin(), added->toolkits.begin(), added->toolkits.end());
+    append_all(installed.components, added->components);
   }
-  const auto installed = carry_out(context, order);
-  if (installed) {
-    check_installed(context, *installed, present, request, options.check);
+  if (!installed.empty()) {
+    check_installed(context, installed, present, request, options.check);
+  } else if (const auto selection = find_selection(context, request)) {
+    warn_of_absent_blas(*selection);
   }
-  return installed.has_value();
+  return true;
 }
 
 bool install_files(const Context& context, const Paths& files, InstallOptions options) {

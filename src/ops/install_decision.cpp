@@ -1,5 +1,6 @@
 #include "ops/install_decision.hpp"
 
+#include "catalog/cudnns.hpp"
 #include "catalog/getting.hpp"
 #include "catalog/kinds.hpp"
 #include "model/spec_mistakes.hpp"
@@ -58,6 +59,46 @@ bool component_will_do(const InstallRequest& asked, const ComponentKind* kind, b
     return false;
   }
   return toolkit_is_here || !kind->paired_unless_named; // a new toolkit comes with the newest cuDNN that fits
+}
+
+bool needs_cublas(const Request& request) {
+  const Spec* cudnn = request.components.get(cudnn_kind());
+  return cudnn != nullptr && cudnn->kind != Spec::Kind::none &&
+         cudnn->version >= first_cudnn_needing_cublas().first(cudnn->version.size());
+}
+
+std::vector<OwnInstall> installs_behind(std::vector<OwnInstall> installs, const Spec& spec,
+                                        const Version& cuda, const std::optional<FoundCopy>& found) {
+  std::erase_if(installs, [&](const OwnInstall& install) {
+    const PlannedItem& item = install.receipt;
+    const bool fits = spec.kind == Spec::Kind::latest || install.folder.filename() == spec.text ||
+                      (spec.kind == Spec::Kind::version && item.version.starts_with(spec.version));
+    const bool suits = item.built_for.empty() || is_built_for(item.built_for, cuda);
+    return !(found && found->root == install.folder) &&
+           (!fits || !suits || (found && item.version < found->version));
+  });
+  if (!found && !installs.empty()) {
+    return {
+        std::ranges::max(installs, {}, [](const OwnInstall& install) { return install.receipt.version; })};
+  }
+  return installs;
+}
+
+std::optional<InstallOrder> repair_order(const PlannedItem& receipt, const Version& cuda,
+                                         std::optional<SourceId> named) {
+  // A runfile that cudaenv downloaded has a checksum.
+  const bool is_from_files = receipt.source == SourceId::file ||
+                             (receipt.source == SourceId::runfile && !receipt.artifacts.empty() &&
+                              receipt.artifacts.front().sha256.empty());
+  if (is_from_files && !(named && receipt.kind != nullptr)) {
+    return std::nullopt;
+  }
+  const SourceId source = is_from_files ? *named : receipt.source;
+  return InstallOrder{.wanted = {{receipt.kind, receipt.version}},
+                      .present_cuda = cuda,
+                      .source = source == SourceId::conda ? source : SourceId::nvidia,
+                      .profile = receipt.profile,
+                      .with_cublas = has_cublas(receipt)};
 }
 
 std::optional<Choices> components_among(const Strings& words) {

@@ -3,6 +3,7 @@
 
 #include "model/selection.hpp"
 #include "protocol/install_order.hpp"
+#include "registry/installed.hpp"
 
 namespace cudaenv {
 
@@ -18,6 +19,24 @@ bool toolkit_will_do(const InstallRequest& asked, const Toolkit& found);
 
 /// Whether a copy that is here, and suits the toolkit, would spare one.
 bool component_will_do(const InstallRequest& asked, const ComponentKind* kind, bool toolkit_is_here);
+
+/// Whether the request names a cuDNN that may need the toolkit's cuBLAS.
+bool needs_cublas(const Request& request);
+
+/// The copy that meets a spec now.
+struct FoundCopy {
+  Path root;
+  Version version;
+};
+
+/// Those of cudaenv's own installs that must be whole for a spec to count as installed: the copy that meets
+/// it, and those that could be taken instead if they were whole. `cuda` is what a component is to serve.
+std::vector<OwnInstall> installs_behind(std::vector<OwnInstall> installs, const Spec& spec,
+                                        const Version& cuda, const std::optional<FoundCopy>& found);
+
+/// The order that installs the same again. Nothing if it came from the user's files and no source is named.
+std::optional<InstallOrder> repair_order(const PlannedItem& receipt, const Version& cuda,
+                                         std::optional<SourceId> named);
 
 /// What words such as "12.4 cudnn 9", "nccl-2.21" and "cudnn==9" mean. Nothing unless they name a component,
 /// and are all understood.

@@ -1,7 +1,9 @@
 #include "ops/removal.hpp"
 #include "host/system_link.hpp"
+#include "registry/file_list.hpp"
 #include "registry/installed.hpp"
 #include "registry/registration.hpp"
+#include "registry/users_files.hpp"
 #include "util/error.hpp"
 #include "util/write.hpp"
 #include "view/name.hpp"
@@ -54,12 +56,24 @@ void require_unlinked(const Context& context, const Installed& target) {
 /// At every step the folder is either whole and in place, where a scan finds it again, or out of sight.
 void delete_target(const Context& context, const Installed& target) {
   const WorkFolder bin{target.folder.parent_path()};
+  const Path remainder = bin.path() / "remainder";
+  make_folders(remainder);
+  const ComponentKind* kind =
+      target.entries.toolkits.empty() ? target.entries.components.front().kind : nullptr;
+  const KeptFiles kept = keep_users_files(target.folder, kind, remainder, context.store.writable_root());
   unregister(context.store, target.entries, Rescans::may_find_it);
-  if (::rename(target.folder.c_str(), (bin.path() / "tree").c_str()) != 0) {
-    const Error error = file_error("remove", target.folder);
+  try {
+    if (!kept.in_place.empty()) {
+      write_file_list(remainder, {}); // which lets a later install move in with them
+      replace_folder(remainder, target.folder);
+    } else if (::rename(target.folder.c_str(), (bin.path() / "tree").c_str()) != 0) {
+      throw file_error("remove", target.folder);
+    }
+  } catch (const Error&) {
     add_folder(context.host, context.store, target.folder, target.names.front());
-    throw Error{error};
+    throw;
   }
+  report_kept_files(kept, target.folder);
   sync_folder(target.folder.parent_path());
   for (const std::string& name : target.names) {
     remove_views(context.store, name);

@@ -10,7 +10,7 @@ namespace cudaenv {
 /// Takes the named entries out of the registry and of later scans, and returns them. Their files stay.
 Entries remove_entries(const Context& context, const std::string& name);
 
-/// Deletes a folder that cudaenv installed, with its entries and views, and returns it. Nothing is deleted
+/// Deletes what cudaenv installed in a folder, with its entries and views, and returns it. Nothing is deleted
 /// unless `confirmed` says yes to that folder.
 Path uninstall(const Context& context, const std::string& name,
                const std::function<bool(const Path&)>& confirmed);

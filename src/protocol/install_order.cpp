@@ -16,6 +16,7 @@ Json InstallOrder::to_json() const {
                       {"present_cuda", present_cuda.text()},
                       {"source", name_of(source)},
                       {"profile", name_of(profile)},
+                      {"with_cublas", with_cublas},
                       {"agreed", agreed},
                       {"driver", driver.text()},
                       {"capabilities", texts_of(capabilities)},
@@ -28,6 +29,7 @@ InstallOrder InstallOrder::from_json(const Json& json) {
                      .present_cuda = version_of(json["present_cuda"]),
                      .source = parse_source(json["source"].text()).value_or(SourceId::nvidia),
                      .profile = parse_profile(json["profile"].text()).value_or(Profile::standard),
+                     .with_cublas = json["with_cublas"].is_true(),
                      .agreed = json["agreed"].is_true(),
                      .driver = version_of(json["driver"]),
                      .capabilities = versions_of(json["capabilities"])};

@@ -20,6 +20,7 @@ struct InstallOrder {
   Version present_cuda;       ///< the toolkit that components are to serve, if none is installed with them
   SourceId source = SourceId::nvidia;
   Profile profile = Profile::standard;
+  bool with_cublas = false;          ///< even in the minimal profile
   bool agreed = false;               ///< --yes
   Version driver;                    ///< empty if there is none
   std::vector<Version> capabilities; ///< of its GPUs

@@ -27,6 +27,15 @@ std::string_view name_of(SourceId source) {
   return k_source_names.at(static_cast<std::size_t>(source));
 }
 
+bool has_cublas(const PlannedItem& toolkit) {
+  return toolkit.profile > Profile::minimal ||
+         std::ranges::find(toolkit.artifacts, "libcublas", &Artifact::package) != toolkit.artifacts.end();
+}
+
+bool holds_as_much(const PlannedItem& one, const PlannedItem& other) {
+  return one.profile >= other.profile && (other.kind != nullptr || has_cublas(one) || !has_cublas(other));
+}
+
 std::string key_of(const ComponentKind* kind) {
   return kind != nullptr ? kind->key : "cuda";
 }

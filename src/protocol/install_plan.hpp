@@ -48,6 +48,12 @@ struct PlannedItem {
 
 using InstallPlan = std::vector<PlannedItem>;
 
+/// Whether a toolkit has cuBLAS, by its profile or as an addition to the minimal one.
+bool has_cublas(const PlannedItem& toolkit);
+
+/// Whether `one` has all the parts of `other`, given that they are of one release.
+bool holds_as_much(const PlannedItem& one, const PlannedItem& other);
+
 /// The kind's key, or "cuda" for a toolkit.
 std::string key_of(const ComponentKind* kind);
 

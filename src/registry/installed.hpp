@@ -4,7 +4,11 @@
 #include "protocol/install_plan.hpp"
 #include "util/lock.hpp"
 
+#include <chrono>
+
 namespace cudaenv {
+
+constexpr std::string_view k_receipt_name = ".cudaenv-receipt.json";
 
 /// The folder of the root that holds what cudaenv installed of a kind, or of toolkits for a null kind.
 Path installs_folder(const Path& root, const ComponentKind* kind);
@@ -15,7 +19,29 @@ Path installs_folder(const Path& root, const ComponentKind* kind);
 std::optional<PlannedItem> read_receipt(const Path& folder);
 void write_receipt(const Path& folder, const PlannedItem& item);
 
-/// Waits until no other install or uninstall runs on this root, and deletes the work folders of killed ones.
+/// A folder that cudaenv installed, as its name and its receipt describe it.
+struct OwnInstall {
+  Path folder;         ///< with links resolved
+  PlannedItem receipt; ///< with the version and the build, also if release 1.0 wrote it
+};
+
+/// Whole or not. Those of a newer cudaenv are left out.
+std::vector<OwnInstall> own_installs(const Path& root, const ComponentKind* kind);
+
+/// A path in the root's `kept` that is not taken yet, for what is set aside from the folder of that name.
+Path free_kept_folder(const Path& root, const std::string& name);
+
+/// Makes all that was written to the file system of `path` durable.
+void sync_file_system(const Path& path);
+
+/// Moves a tree that lies in a work folder to `destination`. What was there ends up in that work folder.
+void replace_folder(const Path& tree, const Path& destination);
+
+/// How long to wait for something that makes no progress: CUDAENV_INSTALL_TIMEOUT, or else `usual`.
+std::chrono::seconds install_timeout(std::chrono::seconds usual);
+
+/// Waits until no other install or uninstall runs on this root, and clears up after killed ones. Throws if
+/// that takes too long.
 FileLock lock_installs(const Path& root);
 
 /// Deletes those work folders too, unless that would mean waiting.

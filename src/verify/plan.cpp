@@ -5,7 +5,7 @@
 #include "catalog/kinds.hpp"
 #include "catalog/toolkits.hpp"
 #include "layout/components.hpp"
-#include "util/elf.hpp"
+#include "registry/damage.hpp"
 
 #include <fmt/format.h>
 
@@ -23,20 +23,6 @@ std::string soname_in(const Toolkit& toolkit, const OwnFiles& files, std::string
   const std::string start = known.value_or(fmt::format("lib{}.so.", library));
   const auto found = files.lower_bound(start);
   return found != files.end() && found->first.starts_with(start) ? known.value_or(found->first) : "";
-}
-
-/// What every whole cuDNN of that major has, each after those that it needs.
-Strings cudnn_parts(int major) {
-  Strings parts;
-  if (major == 8) {
-    parts = {"ops_infer", "ops_train", "cnn_infer", "cnn_train", "adv_infer", "adv_train"};
-  } else if (major == 9) {
-    parts = {"graph", "ops", "cnn", "adv", "heuristic", "engines_precompiled", "engines_runtime_compiled"};
-  }
-  for (std::string& part : parts) {
-    part = fmt::format("libcudnn_{}.so.{}", part, major);
-  }
-  return parts;
 }
 
 void plan_cudnn(ProbePlan& plan, const Component& cudnn, const OwnFiles& files) {
@@ -85,11 +71,6 @@ OwnFiles own_files(const Selection& selection) {
     }
   }
   return files;
-}
-
-bool is_cut_short(const Path& library) {
-  const auto elf = ElfFile::open(library);
-  return !elf || elf->is_truncated();
 }
 
 Strings absent_blas(const Selection& selection, const OwnFiles& files) {

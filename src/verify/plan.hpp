@@ -8,9 +8,6 @@ namespace cudaenv {
 
 OwnFiles own_files(const Selection& selection);
 
-/// Whether the file is gone, is no library, or ends too soon. Nothing in it is run.
-bool is_cut_short(const Path& library);
-
 /// The cuBLAS libraries that the selected cuDNN opens by name, and of which the toolkit has no whole file.
 /// Where there is one it costs a look at that file, and only otherwise a search of cuDNN's.
 Strings absent_blas(const Selection& selection, const OwnFiles& files);

@@ -2,6 +2,7 @@
 
 #include "host/driver.hpp"
 #include "registry/config.hpp"
+#include "registry/damage.hpp"
 #include "verify/compile.hpp"
 #include "verify/gpus.hpp"
 #include "verify/judge.hpp"

@@ -80,3 +80,36 @@ teardown() {
     int main(void) { return cudaGetErrorName(cudaSuccess)[0] != 99; }'
   LD_LIBRARY_PATH=$toolkit/lib64 ./plain
 }
+
+@test "a conda install is quiet on a terminal, is repaired, and keeps the user's files" {
+  toolkit=$ROOT/cuda/12.4.1-conda
+  run script -qec "cudaenv install 12.4 --from conda --profile minimal --yes" /dev/null
+  assert_status 0
+  assert_output_lacks Transaction
+  assert_output_lacks .cudaenv-work
+  echo mine >"$toolkit/lib/mine"
+  rm "$toolkit/bin/ptxas"
+  run cudaenv install 12.4 --yes
+  assert_output_has "bin/ptxas is missing" "12.4.1-conda is now installed"
+  cudaenv exec 12.4 -- nvcc main.cu -o main
+  cudaenv uninstall 12.4.1-conda
+  assert_equal "$(cd "$ROOT" && find cuda kept -type f -not -name '.cudaenv*' 2>/dev/null)" cuda/12.4.1-conda/lib/mine
+}
+
+@test "what the real release 1.0.0 installed from conda is whole, and is uninstalled but for the user's files" {
+  "$(released_cudaenv)" install 12.4 --from conda --profile minimal --yes
+  cp -p "$REPO/LICENSE" "$ROOT/cuda/12.4.1-conda/lib/mine"
+  run cudaenv install 12.4
+  assert_status 0
+  assert_output_has "already installed"
+  cudaenv uninstall 12.4.1-conda
+  assert_equal "$(cd "$ROOT" && find cuda kept -not -type d -not -name '.cudaenv*' 2>/dev/null)" cuda/12.4.1-conda/lib/mine
+}
+
+@test "release 1.0.0 reads a receipt of this one" {
+  mirror_toolkit 12.4.1 12.4.127
+  cudaenv install 12.4 --yes
+  run "$(released_cudaenv)" install 12.4 --from nvidia
+  assert_status 0
+  assert_output_has "already installed"
+}

@@ -70,3 +70,23 @@ loads() {
   assert_status 3
   assert_output_has "$PWD/stub/libcuda.so.1 is a stub for linking"
 }
+
+@test "cuDNN 9.27, which links the driver, is loaded without one, and is not sound without cuBLAS" {
+  ! PATH=$PATH:/sbin:/usr/sbin ldconfig -p | grep -qF libcuda.so.1 || skip "this machine has a driver"
+  unset CUDAENV_VERIFY
+  cudaenv add "$(real_toolkit_for_components)"
+  run cudaenv install "$(real_wheel nvidia-cudnn-cu12==9.27.0.42)" --yes
+  assert_status 0
+  assert_output_has "cuDNN 9.27.0 with" "for want of the driver: libcudnn_engines_runtime_compiled.so.9" $'\nloaded: '
+  cudaenv verify 12.9 --cudnn 9.27.0.42
+  cudaenv local 12.9 --cudnn 9.27
+  cudaenv global 12.9 --cudnn 9.27
+  cudaenv exec cudaenv doctor
+  cudaenv exec cudaenv doctor "$ROOT"/cudnn/*/lib/libcudnn_engines_runtime_compiled.so.9
+
+  cudaenv add "$(real_toolkit 12.4)"
+  run cudaenv verify 12.4 --cudnn 9.27
+  assert_status 3
+  assert_output_has "cuDNN 9.27.0 opens libcublasLt.so.12 when it runs" "cudaenv install 12.4 --profile default --from conda"
+  cudaenv uninstall cudnn-9.27
+}

@@ -46,3 +46,18 @@ nccl-2.27.7-cuda12 $ROOT/nccl/nccl-2.27.7-cuda12"
   run env "${variables[@]}" __CUDAENV_SHELL=bash bash -c 'eval "$(cudaenv use - 2>/dev/null)"; echo "$CUDAENV_PROMPT"'
   assert_equal "$output" cuda:12.4+nccl2.21
 }
+
+@test "the list of an installed folder's files tells whole from damaged, and cudaenv's from the user's" {
+  folder=$ROOT/nccl/nccl-2.27.7-cuda12
+  cp "$FROZEN/files.json" "$folder/.cudaenv-files.json"
+  run cudaenv install 12.4 --with nccl=2.27
+  assert_status 0
+  assert_output_has "NCCL 2.27.7 is already installed"
+  rm "$folder/lib/libnccl.so"
+  run cudaenv install 12.4 --with nccl=2.27
+  assert_status 1
+  assert_output_has "lib/libnccl.so is missing"
+  touch "$folder/lib/libnccl_mine.so"
+  cudaenv uninstall nccl-2.27.7-cuda12
+  assert_equal "$(find "$folder" -type f -not -name '.cudaenv*')" "$folder/lib/libnccl_mine.so"
+}

@@ -219,7 +219,7 @@ teardown() { stop_mirror; }
   cudaenv uninstall cudnn-9.1.0-cuda12
   [[ ! -e $view ]]
   cudaenv uninstall 12.4
-  assert_equal "$(installed_folders)$(registered)" ""
+  assert_equal "$(ls "$ROOT/cuda/12.4.1")$(registered)" link
   [[ -e $T/precious/file ]]
   cudaenv install 12.4 --yes
   run script -qec "cudaenv uninstall 12.4" /dev/null <<<n

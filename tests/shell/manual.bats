@@ -22,7 +22,7 @@ commands() {
       "$command $(cudaenv complete -- "$command" -- | grep -vx -- --help | sort | xargs)"
   done
   for command in $(comm -13 <(commands | sort) <(cudaenv complete -- '' | sort)); do
-    grep -q "Alias: $command\." <<<"$page"
+    grep -qE "Alias(es)?: ([a-z]+, )*${command}[,.]" <<<"$page"
   done
 }
 

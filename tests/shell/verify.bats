@@ -268,3 +268,44 @@ nvcc_builds() {
   run cudaenv verify 12.4 --bench --json
   assert_equal "$(jq -c '[.verdict, .tflops]' <<<"$output")" '["inconclusive",null]'
 }
+
+# link_to_driver FILE SONAME DRIVER_SONAME: makes that library one that links a library of the driver.
+link_to_driver() {
+  fake_library "$T/link/$3" "$3"
+  cc -shared -x c /dev/null -x none "-Wl,-soname,$2,--no-as-needed" "$T/link/$3" -o "$1"
+}
+
+skip_if_loader_has() {
+  ! PATH=$PATH:/sbin:/usr/sbin ldconfig -p | grep -qF "$1" || skip "this machine has $1"
+}
+
+@test "a library that links the driver is left unloaded where there is none, and that is said" {
+  skip_if_loader_has libcuda.so.1
+  part=libcudnn_engines_runtime_compiled.so.9
+  link_to_driver "$LIB/$part.1.0" "$part" libcuda.so.1
+  verdict_is loaded 0 "cuDNN 9.1.0 with 6 sub-libraries" "not loaded, for want of the driver: $part" \
+    "the libraries that load without the driver are sound"
+  CUDAENV_VERIFY='' cudaenv local 12.4
+  CUDAENV_VERIFY='' cudaenv global 12.4
+  assert_equal "$(cudaenv exec cudaenv doctor --json | jq '[.findings[] | select(.severity == "error")] | length')" 0
+  make_driver 550.54.14 12.4
+  verdict_is passed 0 "with 7 sub-libraries"
+  rm "$DRIVER"/libcuda*
+  truncate -s -100 "$LIB/$part.1.0"
+  verdict_is failed 3 "$part.1.0 is cut short"
+}
+
+@test "so is another kind's, which cannot run where that part of the driver is missing" {
+  skip_if_loader_has libnvidia-ml.so.1
+  mkdir -p "$T/nccl/lib"
+  link_to_driver "$T/nccl/lib/libnccl.so.2.21.5" libnccl.so.2 libnvidia-ml.so.1
+  cudaenv add "$T/nccl"
+  run cudaenv verify 12.4 --with nccl
+  assert_status 0
+  assert_output_has "not loaded: it needs the driver's libnvidia-ml.so.1" $'\nloaded: '
+  make_driver 550.54.14 12.4
+  rm "$DRIVER"/libnvidia-ml*
+  run cudaenv verify 12.4 --with nccl
+  assert_status 3
+  assert_output_has "libnccl.so.2 needs the driver's libnvidia-ml.so.1" unrunnable
+}

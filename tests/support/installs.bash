@@ -55,3 +55,24 @@ wait_until() {
   done
   fail "never came true: $*"
 }
+
+# as_by_release_1_0 FOLDER...: takes from installed folders what that release did not write.
+as_by_release_1_0() {
+  local folder receipt
+  for folder; do
+    rm "$folder/.cudaenv-files.json"
+    receipt=$(jq '{format, source, profile}' "$folder/.cudaenv-receipt.json")
+    echo "$receipt" >"$folder/.cudaenv-receipt.json"
+  done
+  sleep 0.02 # what is written next must be newer by the file system's clock
+}
+
+# Runs the last quoted `cudaenv install` or `cudaenv remove` of the last `run`.
+run_printed_command() {
+  local command words
+  # shellcheck disable=SC2154 # bats sets output
+  command=$(grep -oE "(run|with) 'cudaenv (install|remove) [^']*" <<<"$output" | tail -1 | cut -d "'" -f 2)
+  read -ra words <<<"${command:?nothing to run in: $output}"
+  [[ ${words[1]} != install ]] || words+=(--yes)
+  run "${words[@]}"
+}

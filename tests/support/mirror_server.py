@@ -4,7 +4,8 @@ A fault is KIND:TEXT or KIND:TEXT:TIMES, and hits the requests whose path contai
   cut      closes the connection after 100,000 bytes    stall    sends as much, and then nothing
   drop     like cut, without announcing a length        norange  ignores Range
   login    answers with a web page                      endless  sends spaces for ever
-  NUMBER   answers with that status
+  NUMBER   answers with that status                     s3       answers 403 for an absent file
+  trickle  sends 4 bytes a second                       busy=N   answers 429 for N seconds, and says so
 tls:FILE serves https with that key and certificate. It also answers as a proxy, from the same folder.
 """
 
@@ -20,6 +21,7 @@ from urllib.parse import urlsplit
 PART = 100_000
 folder, log = Path(sys.argv[1]), Path(sys.argv[2])
 faults = [[*fault.split(":"), "-1"][:3] for fault in sys.argv[3:]]
+first_asked = {}
 
 
 def faults_for(path):
@@ -39,8 +41,10 @@ class Handler(BaseHTTPRequestHandler):
                 self.command, self.path, self.headers.get("Range", "whole"), file=file
             )
 
-    def start(self, status, length=None, content_range=None):
+    def start(self, status, length=None, content_range=None, retry_after=None):
         self.send_response(status)
+        if retry_after:
+            self.send_header("Retry-After", retry_after)
         if length is not None:
             self.send_header("Content-Length", str(length))
         if content_range:
@@ -51,7 +55,10 @@ class Handler(BaseHTTPRequestHandler):
         path = urlsplit(self.path).path
         path += "index.html" if path.endswith("/") else ""
         kinds, file = faults_for(path), folder / path.lstrip("/")
-        if statuses := [int(kind) for kind in kinds if kind.isdigit()]:
+        busy = next((kind[5:] for kind in kinds if kind.startswith("busy=")), "0")
+        if time.time() < first_asked.setdefault(path, time.time() - 0.01) + int(busy):
+            self.start(429, 0, retry_after=busy)
+        elif statuses := [int(kind) for kind in kinds if kind.isdigit()]:
             self.start(statuses[0], 0)
         elif "login" in kinds:
             self.start(200)
@@ -63,7 +70,7 @@ class Handler(BaseHTTPRequestHandler):
         elif file.is_file():
             self.send_file(file, kinds)
         else:
-            self.start(404, 0)
+            self.start(403 if "s3" in kinds else 404, 0)
 
     do_HEAD = do_GET
 
@@ -87,6 +94,9 @@ class Handler(BaseHTTPRequestHandler):
             if kinds & {"cut", "drop", "stall"}:
                 self.wfile.write(content.read(PART))
                 time.sleep(60 if "stall" in kinds else 0)
+            elif "trickle" in kinds:
+                while self.wfile.write(content.read(1)):
+                    time.sleep(0.25)
             else:
                 shutil.copyfileobj(content, self.wfile, 1 << 20)
 

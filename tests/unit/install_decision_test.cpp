@@ -1,6 +1,8 @@
 #include "ops/install_decision.hpp"
 
+#include "catalog/getting.hpp"
 #include "catalog/kinds.hpp"
+#include "registry/file_origin.hpp"
 #include "select/pin.hpp"
 
 #include <gmock/gmock.h>
@@ -48,6 +50,76 @@ TEST(InstallDecision, AnOpenEndedComponentIsFetchedIfAnySourceHasIt) {
   EXPECT_TRUE(component_will_do(asked, find_kind("cutensor"), false));
   EXPECT_TRUE(component_will_do(asked, cudnn_kind(), true));
   EXPECT_FALSE(component_will_do(asked, cudnn_kind(), false));
+}
+
+TEST(InstallDecision, OnlyACudnnThatMayOpenCublasBringsIt) {
+  for (const auto& [spec, needs] : {std::pair{"9", true},
+                                    {"8", true},
+                                    {"8.3.2", true},
+                                    {"latest", true},
+                                    {"8.2", false},
+                                    {"7", false},
+                                    {"none", false}}) {
+    EXPECT_EQ(needs_cublas(typed(std::string{"11.8\ncudnn "} + spec).request), needs) << spec;
+  }
+  EXPECT_FALSE(needs_cublas(typed("11.8").request));
+}
+
+TEST(InstallDecision, ChecksWhatMeetsTheSpecAndWhatWouldOutrankIt) {
+  const std::vector<OwnInstall> installs{
+      {"/a", {.version = {12, 4, 0}}}, {"/b", {.version = {12, 4, 1}}}, {"/c", {.version = {12, 6, 3}}}};
+  const auto checked = [&](const char* spec, const std::optional<FoundCopy>& found) {
+    std::string folders;
+    for (const OwnInstall& install : installs_behind(installs, Spec::parse(spec).value(), {}, found)) {
+      folders += install.folder.native();
+    }
+    return folders;
+  };
+  EXPECT_EQ(checked("12.4", FoundCopy{"/b", {12, 4, 1}}), "/b");
+  EXPECT_EQ(checked("12.4", FoundCopy{"/a", {12, 4, 0}}), "/a/b");
+  EXPECT_EQ(checked("12.4", std::nullopt), "/b");
+  EXPECT_EQ(checked("12.4.99", FoundCopy{"/a", {12, 4, 0}}), "/a");
+  EXPECT_EQ(checked("11.8", std::nullopt), "");
+}
+
+TEST(InstallDecision, ARepairGoesToTheSourceThatItCameFrom) {
+  const PlannedItem from_conda{.version = {12, 4, 1}, .source = SourceId::conda, .profile = Profile::minimal};
+  const InstallOrder order = repair_order(from_conda, {}, SourceId::nvidia).value();
+  EXPECT_EQ(std::tie(order.source, order.profile, order.wanted.at(0).prefix),
+            std::tie(from_conda.source, from_conda.profile, from_conda.version));
+  const PlannedItem from_file{.kind = cudnn_kind(), .source = SourceId::file};
+  EXPECT_FALSE(repair_order(from_file, {12, 4}, std::nullopt));
+  EXPECT_EQ(repair_order(from_file, {12, 4}, SourceId::conda).value().source, SourceId::conda);
+}
+
+TEST(InstallDecision, FindsTheComponentsAmongTypedWords) {
+  const Choices meant = components_among({"12.4", "cudnn", "9", "NCCL=2.21", "cudss"}).value();
+  EXPECT_EQ(meant.cuda.value().shown(), "12.4");
+  EXPECT_EQ(install_options_for(meant.components),
+            " --cudnn 9 --with nccl=2.21 --with cudss=latest --from conda");
+  for (const char* word :
+       {"12.4", "cu124", "cudnn-9.1.0-cuda12.tar.xz", "cudnn-linux-x86_64.tgz", "nccl-tests"}) {
+    EXPECT_FALSE(components_among({word})) << word;
+  }
+}
+
+TEST(FileList, TellsAnEditFromDamage) {
+  using Type = FileRecord::Type;
+  const FileRecord written{Type::program, 10, "a"};
+  EXPECT_EQ(compare_file("lib/libx.so.1", written, {Type::file, 10, "a"}), FileState::as_written);
+  EXPECT_EQ(compare_file("bin/nvcc", written, {Type::file, 10, "a"}), FileState::replaced);
+  EXPECT_EQ(compare_file("lib/libx.so.1", written, {Type::program, 10, "b"}), FileState::replaced);
+  EXPECT_EQ(compare_file("include/x.h", written, {Type::file, 11, "b"}), FileState::edited);
+  EXPECT_EQ(compare_file("include/x.h", written, {Type::file, 9, "b"}), FileState::cut_short);
+  EXPECT_EQ(compare_file("include/x.h", written, {Type::link, 0, "y.h"}), FileState::replaced);
+  EXPECT_EQ(compare_file("include/x.h", written, {}), FileState::missing);
+}
+
+TEST(FileList, WithoutOneOnlyNameAndAgeTogetherProveAFileOurs) {
+  EXPECT_EQ(origin_of({.has_known_name = true, .is_newer = false}), FileOrigin::cudaenv);
+  EXPECT_EQ(origin_of({.has_known_name = true, .is_newer = true}), FileOrigin::unclear);
+  EXPECT_EQ(origin_of({.has_known_name = false, .is_newer = false}), FileOrigin::unclear);
+  EXPECT_EQ(origin_of({.has_known_name = false, .is_newer = true}), FileOrigin::user);
 }
 
 TEST(Receipt, KeepsThePlanButNotHowThisHostGotIt) {

@@ -35,7 +35,7 @@ TEST(Pin, ReadsWhatPeopleType) {
        {"11.2\ncudnn 8.1\n", "11.2\r\ncudnn 8.1\r\n", "11.2\rcudnn 8.1\r", "\357\273\27711.2\ncudnn 8.1",
         "\n# why\n  11.2  # old TF\n\n\tcudnn\t8.1#too\n", "CUDA 11.2\nCuDNN 8.1", "cuda=11.2\ncudnn = 8.1",
         "cuda: '11.2'\ncudnn:\"8.1\"", "\"11.2\"\n'cudnn' = 8.1", "cudnn v8.1\nv11.2", "cuda-11.2\ncudnn8.1",
-        "cu112\ncudnn-8.1", "11.2\n11.2\ncudnn 8.1"}) {
+        "cu112\ncudnn-8.1", "cuda==11.2\ncudnn==8.1", "11.2\n11.2\ncudnn 8.1"}) {
     const Pin pin = parse_pin(text, "pin");
     EXPECT_EQ(pin.request.cuda.shown(), "11.2") << text;
     EXPECT_EQ(pin.request.components.at(cudnn_kind()).shown(), "8.1") << text;
@@ -73,6 +73,18 @@ TEST(Pin, GivesFileLineAndCause) {
            {"11.2\n12.4\n", "pin:2: cuda is given twice"},
            {"11.2 cudnn 8.1\n", "pin:1: '11.2 cudnn 8.1' is not a version"},
            {"11,2\n", "pin:1: '11,2' is not a version"},
+           {"12.4\302\240\n", "U+00A0 (a no-break space)"},
+           {"12.4\ncudnn\302\2409\n", "pin:2: 'cudnn\302\2409' has an invisible character"},
+           {"\342\200\21312.4\n", "invisible character, U+200B"},
+           {"12\342\200\2234\n", "U+2013, which is not ASCII"},
+           {">=12.1\n", "is a range"},
+           {"cuda>=12.1\n", "is a range"},
+           {"12.4\ncudnn ~=9.1\n", "pin:2: '~=9.1' is a range"},
+           {"12.*\n", "has a wildcard"},
+           {"#\nCUDA_VERSION=12.4\n",
+            "pin:2: there is no CUDA version, because 'CUDA_VERSION=12.4' has the unknown key"},
+           {"cudatoolkit=12.4\n", "the unknown key 'cudatoolkit'"},
+           {"version = \"12.4\"\n", "the unknown key 'version'"},
            {"#\n../x\n", "pin:2: '../x' is not a version"},
            {"11.2\ncudnn\n", "pin:2: 'cudnn' has no value"},
            {"11.2\nlibs maybe\n", "pin:2: 'maybe' is not a value for libs"},

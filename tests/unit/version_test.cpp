@@ -1,4 +1,4 @@
-#include "model/spec.hpp"
+#include "model/spec_mistakes.hpp"
 
 #include <gmock/gmock.h>
 
@@ -52,6 +52,22 @@ TEST(Spec, TakesOtherWordsAsNames) {
 TEST(Spec, IsNeverAPathOrCode) {
   for (const char* text : {"", "../x", "/usr/local/cuda", ".hidden", "-x", "a b", "$(x)", "a\033b", "é"}) {
     EXPECT_FALSE(Spec::parse(text)) << text;
+  }
+}
+
+TEST(Spec, DropsAComponentsBuildNumber) {
+  EXPECT_EQ(Spec::parse("8.9.7.29", "cudnn").value().shown(), "8.9.7");
+  EXPECT_EQ(Spec::parse("tensorrt-10.0.1.6", "tensorrt").value().shown(), "10.0.1");
+  EXPECT_EQ(Spec::parse("8.9.7.29", "cudnn").value().text, "8.9.7.29");
+}
+
+TEST(Spec, GuessesWhereTheDotsBelong) {
+  for (const auto& [typed, meant] :
+       {std::pair{"124", " 12.4?"}, {"92", " 9.2?"}, {"1241", " 12.4.1?"}, {"12040", " 12.4?"}}) {
+    EXPECT_THAT(missing_dot_hint(Spec::parse(typed).value()).value_or(""), testing::HasSubstr(meant));
+  }
+  for (const char* typed : {"12", "12.4", "mine", "latest"}) {
+    EXPECT_FALSE(missing_dot_hint(Spec::parse(typed).value())) << typed;
   }
 }
 

@@ -1,0 +1,103 @@
+#include "installer/watchdog.hpp"
+
+#include "installer/progress.hpp"
+#include "registry/installed.hpp"
+#include "util/error.hpp"
+
+#include <fmt/format.h>
+
+#include <unistd.h>
+
+#include <csignal>
+#include <future>
+#include <map>
+
+namespace cudaenv {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+/// The processes that we started, and theirs, with all that they have done so far.
+struct Activity {
+  std::vector<pid_t> processes;
+  std::int64_t ticks = 0; ///< of the processor, in hundredths of a second
+  std::int64_t bytes = 0; ///< read and written
+};
+
+Activity measure_children() {
+  struct Child {
+    pid_t id;
+    std::int64_t ticks;
+  };
+  std::multimap<std::int64_t, Child> by_parent;
+  for (const Path& folder : glob_paths("/proc", "[0-9]*")) {
+    // After the name in brackets come the state and the parent, and from the twelfth field on four times.
+    const std::string status = read_head(folder / "stat", 4 * k_kib);
+    const Strings fields = split(trim(status.substr(status.rfind(')') + 1)), ' ');
+    if (fields.size() >= 15) {
+      const auto number = [&](std::size_t index) { return parse_number(fields[index]).value_or(0); };
+      by_parent.emplace(
+          number(1), Child{std::stoi(folder.filename()), number(11) + number(12) + number(13) + number(14)});
+    }
+  }
+  Activity activity{{::getpid()}};
+  for (std::size_t i = 0; i < activity.processes.size(); ++i) {
+    while (const auto child = by_parent.extract(activity.processes[i])) {
+      activity.processes.push_back(child.mapped().id);
+      activity.ticks += child.mapped().ticks;
+      const std::string io = read_head(fmt::format("/proc/{}/io", child.mapped().id), 4 * k_kib);
+      for (const char* counter : {"rchar:", "wchar:"}) {
+        activity.bytes += parse_number(text_after(io, counter).value_or("")).value_or(0);
+      }
+    }
+  }
+  activity.processes.erase(activity.processes.begin());
+  return activity;
+}
+
+/// Watches until `finished`. If it had to end the children, it returns why.
+std::string watch(const std::future<void>& finished, std::chrono::seconds limit) {
+  constexpr int k_longest_run = 24;
+  const auto start = Clock::now();
+  auto last_progress = start;
+  Activity before;
+  while (finished.wait_for(std::chrono::milliseconds{limit} / 20) == std::future_status::timeout) {
+    Activity now = measure_children();
+    // A program that only polls stays below 2% of a core and a kilobyte a second.
+    if (std::abs(now.ticks - before.ticks) > 2 * limit.count() ||
+        std::abs(now.bytes - before.bytes) > 1024 * limit.count()) {
+      before = now;
+      last_progress = Clock::now();
+    }
+    const bool is_stuck = Clock::now() - last_progress > limit;
+    if (is_stuck || Clock::now() - start > k_longest_run * limit) {
+      std::ranges::for_each(now.processes, [](pid_t id) { ::kill(id, SIGKILL); });
+      return is_stuck ? fmt::format("has done nothing for {} s", limit.count())
+                      : fmt::format("has not finished in {} s", k_longest_run * limit.count());
+    }
+  }
+  return "";
+}
+
+} // namespace
+
+Outcome run_watched(const Process& process, const std::string& name) {
+  const std::chrono::seconds limit = install_timeout(std::chrono::minutes{10});
+  std::future<std::string> complaint;
+  Outcome outcome;
+  {
+    std::promise<void> running; // its end, also by an exception, releases the watcher
+    complaint = std::async(std::launch::async, watch, running.get_future(), limit);
+    outcome = run(process);
+  }
+  if (const std::string why = complaint.get(); !why.empty()) {
+    show_excerpt(outcome.output);
+    show_excerpt(outcome.errors);
+    throw Error{fmt::format("{} {}, so it was ended", name, why),
+                Hint{"nothing was installed; it may be waiting for the network or for another install. "
+                     "CUDAENV_INSTALL_TIMEOUT sets the seconds to wait"}};
+  }
+  return outcome;
+}
+
+} // namespace cudaenv

@@ -1,0 +1,25 @@
+// People copy libraries into a toolkit and patch its headers. None of that goes when cudaenv's own files do.
+#pragma once
+
+#include "model/component_kind.hpp"
+#include "util/files.hpp"
+
+namespace cudaenv {
+
+/// Paths within the installed folder. A folder that is all the user's counts once.
+struct KeptFiles {
+  Strings in_place;
+  Strings set_aside;
+  Path aside; ///< the new folder in the root's `kept` that holds those
+};
+
+/// Gives `successor`, the tree that is to replace `folder`, all that cudaenv did not write there. For an
+/// uninstall the successor is empty. What has no place in it is set aside. `folder` is left as it is and no
+/// link is followed, so an interruption loses nothing. Throws if something cannot be kept.
+KeptFiles keep_users_files(const Path& folder, const ComponentKind* kind, const Path& successor,
+                           const Path& root);
+
+/// Names them, once the folder is replaced.
+void report_kept_files(const KeptFiles& kept, const Path& folder);
+
+} // namespace cudaenv
