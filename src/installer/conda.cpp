@@ -122,6 +122,9 @@ CondaSource::CondaSource(const Host& host) : m_environment{host.environment} {
   // The stage is renamed afterwards, so the list of environments would keep a path that is gone.
   // mamba has no such setting, and passes over the stale line.
   m_environment.set("CONDA_REGISTER_ENVS", "false");
+  // Installed files are hard links into the package cache, so what damages one damages both. With this, mamba
+  // unpacks a package again if a file has the wrong size, where it would only warn.
+  m_environment.set("MAMBA_SAFETY_CHECKS", "enabled");
 }
 
 Version CondaSource::Solution::version_of(std::string_view package) const {
@@ -220,14 +223,15 @@ PlannedItem CondaSource::plan_component(const Wanted& wanted, const Version& cud
 }
 
 void CondaSource::complete(const PlannedItem& item, StagingFolder& stage) const {
+  const bool replaces = is_present(stage.scratch().parent_path() / item.folder_name);
   if (item.kind == nullptr) {
     std::filesystem::remove(stage.tree()); // conda wants to make it
-    create(stage.tree(), item.requirements, item.toolkit);
+    create(stage.tree(), item, replaces);
     make_relocatable(stage.tree(), stage.tree());
     return;
   }
   const Path prefix = stage.scratch() / "environment";
-  create(prefix, item.requirements, item.toolkit);
+  create(prefix, item, replaces);
   move_component(item.kind, prefix, stage.tree());
   finish_component(stage.tree(), item, {.cuda = item.built_for});
 }
@@ -286,10 +290,16 @@ std::vector<Artifact> CondaSource::count_once(std::vector<Artifact> packages) {
   return packages;
 }
 
-void CondaSource::create(const Path& prefix, const Strings& requirements, const Version& cuda) const {
+void CondaSource::create(const Path& prefix, const PlannedItem& item, bool distrusts_cache) const {
+  Process process = creation(prefix, item.requirements, item.toolkit);
+  if (distrusts_cache) { // they then compare checksums too, and conda refuses a damaged package
+    process.environment.set("CONDA_SAFETY_CHECKS", "enabled");
+    process.environment.set("CONDA_EXTRA_SAFETY_CHECKS", "true");
+    process.environment.set("MAMBA_EXTRA_SAFETY_CHECKS", "true");
+  }
   const std::string name = find_conda(m_environment).filename();
-  say(fmt::format("{} is downloading and unpacking the packages, which can take some minutes", name));
-  const Outcome outcome = run_watched(creation(prefix, requirements, cuda), name);
+  say(fmt::format("{} is downloading and unpacking {}, which can take some minutes", name, item.folder_name));
+  const Outcome outcome = run_watched(process, name);
   throw_if_stopped();
   if (outcome.status != 0) {
     show_excerpt(outcome.output);

@@ -39,7 +39,7 @@ private:
   Solution solve(const Strings& requirements, const Version& cuda) const;
   /// Marks as cached the packages that an earlier item downloads.
   std::vector<Artifact> count_once(std::vector<Artifact> packages);
-  void create(const Path& prefix, const Strings& requirements, const Version& cuda) const;
+  void create(const Path& prefix, const PlannedItem& item, bool distrusts_cache) const;
   Process creation(const Path& prefix, const Strings& requirements, const Version& cuda) const;
 
   Environment m_environment;

@@ -52,7 +52,8 @@ bool has_toolkits_name(const Path& place) {
                            "*/stubs/libcuda.so",
                            "*/stubs/libnvidia-ml.*",
                            "*/pkgconfig/nvidia-ml*",
-                           "conda-meta/history"};
+                           "conda-meta/history",
+                           ".messages.txt"};
   return matches_any(place, own_places) || std::ranges::any_of(place, [](const std::string& name) {
            return is_toolkit_library(name) || is_toolkit_header(name) || is_toolkit_program(name) ||
                   is_toolkit_pkgconfig(name);

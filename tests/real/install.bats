@@ -96,6 +96,27 @@ teardown() {
   assert_equal "$(cd "$ROOT" && find cuda kept -type f -not -name '.cudaenv*' 2>/dev/null)" cuda/12.4.1-conda/lib/mine
 }
 
+@test "a repair from conda does not take the damage back from the package cache" {
+  export MAMBA_ROOT_PREFIX=$T/mamba # its own, because the damage reaches the cache by hard links
+  toolkit=$ROOT/cuda/12.4.1-conda
+  cudaenv install 12.4 --from conda --profile minimal --yes
+  sha256sum "$toolkit"/{bin/ptxas,lib/libcudart.so.12} >sums
+  truncate -s 200000 "$toolkit/lib/libcudart.so.12"
+  dd if=/dev/zero of="$toolkit/bin/ptxas" bs=4096 count=1 conv=notrunc
+  cudaenv install 12.4 --yes
+  sha256sum -c sums
+  truncate -s 200000 "$toolkit/lib/libcudart.so.12"
+  cudaenv uninstall 12.4.1-conda
+  cudaenv install 12.4 --from conda --profile minimal --yes
+  sha256sum -c sums
+  rm -rf "$MAMBA_ROOT_PREFIX"
+}
+
+@test "the minimal profile from conda brings the cuBLAS that its cuDNN needs" {
+  cudaenv install 12.9 --from conda --profile minimal --cudnn 9.10 --yes
+  [[ -f $ROOT/cuda/12.9.1-conda/lib/libcublasLt.so.12 ]]
+}
+
 @test "what the real release 1.0.0 installed from conda is whole, and is uninstalled but for the user's files" {
   "$(released_cudaenv)" install 12.4 --from conda --profile minimal --yes
   cp -p "$REPO/LICENSE" "$ROOT/cuda/12.4.1-conda/lib/mine"
