@@ -79,7 +79,7 @@ Loaded load(const ProbePlan& plan, const std::shared_future<Version>& capability
   const Library& nvrtc = loaded.libraries[plan.nvrtc];
   note_versions(plan, loaded);
   if (nvrtc) {
-    const Version target = capability.get();
+    const Version& target = capability.get();
     loaded.sound = attempt({Kind::compile}, [&] {
       loaded.kernel = compile_kernel(nvrtc, plan.targets, target);
       return loaded.kernel.form;

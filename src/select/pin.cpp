@@ -23,10 +23,7 @@ std::string excerpt(std::string_view text) {
 
 class Reader {
 public:
-  explicit Reader(const std::string& origin)
-      : m_no_toolkit{origin + ":1: there is no CUDA version", Hint{"add a line such as 12.4"}} {
-    m_pin.request.origin = {Origin::Kind::file, origin};
-  }
+  explicit Reader(const std::string& origin) { m_pin.request.origin = {Origin::Kind::file, origin}; }
 
   void read(const PinLine& line) {
     ++m_number;
@@ -49,7 +46,11 @@ public:
 
   Pin finish() {
     if (!m_seen.contains("cuda")) {
-      throw Error{m_no_toolkit};
+      if (m_misnamed_toolkit) {
+        throw Error{*m_misnamed_toolkit};
+      }
+      m_number = 1;
+      fail("there is no CUDA version", "add a line such as 12.4");
     }
     return std::move(m_pin);
   }
@@ -77,9 +78,10 @@ private:
     if (version &&
         (contains_text(words, "cuda") || contains_text(words, "toolkit") || line.key == "version") &&
         std::ranges::none_of(all_kinds(), is_named)) {
-      m_no_toolkit = Error{at(fmt::format("there is no CUDA version, because '{}' has the unknown key '{}'",
-                                          excerpt(line.content), excerpt(line.key))),
-                           Hint{fmt::format("write {} alone on that line", version->text())}};
+      m_misnamed_toolkit =
+          Error{at(fmt::format("there is no CUDA version, because '{}' has the unknown key '{}'",
+                               excerpt(line.content), excerpt(line.key))),
+                Hint{fmt::format("write {} alone on that line", version->text())}};
     }
   }
 
@@ -147,7 +149,7 @@ private:
   }
 
   Pin m_pin;
-  Error m_no_toolkit; ///< what to say if no line names one
+  std::optional<Error> m_misnamed_toolkit; ///< what to say if no other line names one
   int m_number = 0;
   std::map<std::string, std::string> m_seen;
 };

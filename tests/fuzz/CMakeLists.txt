@@ -14,7 +14,7 @@ add_link_options(-fsanitize=fuzzer,address,undefined)
 
 set(sources
     util/elf util/environment util/error util/files util/fmt_library util/json util/terminal util/text util/write
-    model/component model/request model/selection model/spec model/version
+    model/component model/request model/selection model/spec model/spec_mistakes model/version
     catalog/file_names catalog/kinds protocol/probe_report
     layout/component_files layout/components layout/cudnn_quirks layout/version_files layout/wheels
     select/pin select/pin_edit select/pin_line select/tuning
