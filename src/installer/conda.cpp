@@ -9,6 +9,7 @@
 #include "installer/plan/releases.hpp"
 #include "installer/stop.hpp"
 #include "installer/tree.hpp"
+#include "installer/watchdog.hpp"
 #include "util/terminal.hpp"
 #include "util/write.hpp"
 
@@ -44,7 +45,8 @@ std::string cuda_pin(const Version& cuda) {
   return pinned(cuda.major() < k_first_split ? "cudatoolkit" : "cuda-version", cuda.series());
 }
 
-Strings split_packages(const Version& cuda, Profile profile) {
+Strings split_packages(const Version& cuda, const InstallOrder& order) {
+  const Profile profile = order.profile;
   Strings packages{cuda_pin(cuda), "cuda-nvcc-impl", "cuda-cudart-dev", "cuda-driver-dev"};
   const auto add = [&](std::string_view names) {
     std::ranges::copy(split(names, ' '), std::back_inserter(packages));
@@ -56,6 +58,9 @@ Strings split_packages(const Version& cuda, Profile profile) {
         "cuda-profiler-api");
     packages.push_back(pinned("libnvjitlink-dev", cuda.series())); // left free, it takes the major's newest
     add(cuda >= Version{12, 4} ? "libnvfatbin-dev" : "");
+  }
+  if (profile == Profile::minimal && order.with_cublas) {
+    add("libcublas");
   }
   if (profile == Profile::full) {
     add("libnpp-dev libnvjpeg-dev libcufile-dev cuda-gdb cuda-sanitizer-api");
@@ -118,6 +123,9 @@ CondaSource::CondaSource(const Host& host)
   // The stage is renamed afterwards, so the list of environments would keep a path that is gone.
   // mamba has no such setting, and passes over the stale line.
   m_environment.set("CONDA_REGISTER_ENVS", "false");
+  // Installed files are hard links into the package cache, so what damages one damages both. With this, mamba
+  // unpacks a package again if a file has the wrong size, where it would only warn.
+  m_environment.set("MAMBA_SAFETY_CHECKS", "enabled");
 }
 
 Version CondaSource::Solution::version_of(std::string_view package) const {
@@ -129,14 +137,14 @@ bool CondaSource::carries(const ComponentKind* kind) const {
   return is_on_conda_forge(kind);
 }
 
-PlannedItem CondaSource::plan_toolkit(const Version& wanted, Profile profile) {
+PlannedItem CondaSource::plan_toolkit(const Version& wanted, const InstallOrder& order) {
   const bool is_split = wanted.empty() || wanted.major() >= k_first_split;
   Version cuda = wanted.series();
   if (is_split && cuda.size() < 2) {
     cuda = solve({pinned("cuda-version", wanted), "cuda-nvcc-impl"}, wanted).version_of("cuda-version");
   }
   const Strings packages =
-      is_split ? split_packages(cuda, profile)
+      is_split ? split_packages(cuda, order)
                : Strings{pinned("cudatoolkit", release_meant(wanted).first(wanted.major() < 11 ? 2 : 3))};
   const Solution solution = solve(packages, cuda);
   const Version build = solution.version_of(is_split ? "cuda-cudart" : "cudatoolkit");
@@ -160,7 +168,7 @@ PlannedItem CondaSource::plan_toolkit(const Version& wanted, Profile profile) {
   }
   return {.version = release,
           .source = SourceId::conda,
-          .profile = is_split ? profile : Profile::full,
+          .profile = is_split ? order.profile : Profile::full,
           .artifacts = count_once(solution.packages),
           .folder_name = release.text() + "-conda",
           .title = fmt::format("CUDA {} from conda-forge", release.text()),
@@ -216,14 +224,15 @@ PlannedItem CondaSource::plan_component(const Wanted& wanted, const Version& cud
 }
 
 void CondaSource::complete(const PlannedItem& item, StagingFolder& stage) const {
+  const bool replaces = is_present(stage.scratch().parent_path() / item.folder_name);
   if (item.kind == nullptr) {
     std::filesystem::remove(stage.tree()); // conda wants to make it
-    create(stage.tree(), item.requirements, item.toolkit);
+    create(stage.tree(), item, replaces);
     make_relocatable(stage.tree(), stage.tree());
     return;
   }
   const Path prefix = stage.scratch() / "environment";
-  create(prefix, item.requirements, item.toolkit);
+  create(prefix, item, replaces);
   move_component(item.kind, prefix, stage.tree());
   finish_component(stage.tree(), item, {.cuda = item.built_for});
 }
@@ -248,7 +257,7 @@ CondaSource::Solution CondaSource::try_to_solve(const Strings& requirements, con
   // It can take minutes, or wait for another conda, and says nothing meanwhile.
   say(fmt::format("asking {} for {}", find_conda(m_environment).filename().string(),
                   join(requirements, " ")));
-  const Outcome outcome = run(process);
+  const Outcome outcome = run_watched(process, find_conda(m_environment).filename());
   const Json answer = Json::parse(outcome.output).value_or(Json{});
   if (outcome.status != 0 || answer["actions"]["LINK"].items().empty()) {
     Strings reasons{answer["message"].text(), outcome.errors};
@@ -288,16 +297,21 @@ std::vector<Artifact> CondaSource::count_once(std::vector<Artifact> packages) {
   return packages;
 }
 
-void CondaSource::create(const Path& prefix, const Strings& requirements, const Version& cuda) const {
-  Process process = creation(prefix, requirements, cuda);
-  const bool watched = is_terminal(Stream::messages); // then it draws its own progress bars
-  process.capture_output = process.capture_errors = !watched;
-  const Outcome outcome = run(process);
+void CondaSource::create(const Path& prefix, const PlannedItem& item, bool distrusts_cache) const {
+  Process process = creation(prefix, item.requirements, item.toolkit);
+  if (distrusts_cache) { // they then compare checksums too, and conda refuses a damaged package
+    process.environment.set("CONDA_SAFETY_CHECKS", "enabled");
+    process.environment.set("CONDA_EXTRA_SAFETY_CHECKS", "true");
+    process.environment.set("MAMBA_EXTRA_SAFETY_CHECKS", "true");
+  }
+  const std::string name = find_conda(m_environment).filename();
+  say(fmt::format("{} is downloading and unpacking {}, which can take some minutes", name, item.folder_name));
+  const Outcome outcome = run_watched(process, name);
   throw_if_stopped();
   if (outcome.status != 0) {
+    show_excerpt(outcome.output);
     show_excerpt(outcome.errors);
-    throw Error{fmt::format("{} failed with status {}", find_conda(m_environment).filename().string(),
-                            outcome.status),
+    throw Error{fmt::format("{} failed with status {}", name, outcome.status),
                 Hint{"nothing was installed; its own messages are above"}};
   }
 }

@@ -31,7 +31,7 @@ private:
   std::string title() const override { return "conda-forge"; }
   bool carries(const ComponentKind* kind) const override;
   /// These ask the solver, so that the version and the size are known before anything is downloaded.
-  PlannedItem plan_toolkit(const Version& wanted, Profile profile) override;
+  PlannedItem plan_toolkit(const Version& wanted, const InstallOrder& order) override;
   PlannedItem plan_component(const Wanted& wanted, const Version& cuda,
                              const std::vector<Version>& capabilities) override;
 
@@ -40,7 +40,7 @@ private:
   Solution solve(const Strings& requirements, const Version& cuda) const;
   /// Marks as cached the packages that an earlier item downloads.
   std::vector<Artifact> count_once(std::vector<Artifact> packages);
-  void create(const Path& prefix, const Strings& requirements, const Version& cuda) const;
+  void create(const Path& prefix, const PlannedItem& item, bool distrusts_cache) const;
   Process creation(const Path& prefix, const Strings& requirements, const Version& cuda) const;
 
   Environment m_environment;

@@ -1,11 +1,15 @@
 #include "verify/plan.hpp"
 
+#include "catalog/cudnns.hpp"
 #include "catalog/file_names.hpp"
 #include "catalog/kinds.hpp"
 #include "catalog/toolkits.hpp"
 #include "layout/components.hpp"
+#include "registry/damage.hpp"
 
 #include <fmt/format.h>
+
+#include <set>
 
 namespace cudaenv {
 namespace {
@@ -21,20 +25,6 @@ std::string soname_in(const Toolkit& toolkit, const OwnFiles& files, std::string
   return found != files.end() && found->first.starts_with(start) ? known.value_or(found->first) : "";
 }
 
-/// What every whole cuDNN of that major has, each after those that it needs.
-Strings cudnn_parts(int major) {
-  Strings parts;
-  if (major == 8) {
-    parts = {"ops_infer", "ops_train", "cnn_infer", "cnn_train", "adv_infer", "adv_train"};
-  } else if (major == 9) {
-    parts = {"graph", "ops", "cnn", "adv", "heuristic", "engines_precompiled", "engines_runtime_compiled"};
-  }
-  for (std::string& part : parts) {
-    part = fmt::format("libcudnn_{}.so.{}", part, major);
-  }
-  return parts;
-}
-
 void plan_cudnn(ProbePlan& plan, const Component& cudnn, const OwnFiles& files) {
   const int major = cudnn.version.major();
   const Strings parts = cudnn_parts(major);
@@ -45,6 +35,18 @@ void plan_cudnn(ProbePlan& plan, const Component& cudnn, const OwnFiles& files) 
       plan.optional.push_back(name);
     }
   }
+}
+
+/// Some builds have cuBLAS built in, so the files decide. The small ones are searched first.
+bool names_cublas_lt(const Component& cudnn) {
+  std::set<std::pair<std::uintmax_t, Path>> by_size;
+  for (const auto& [name, path] : component_libraries(cudnn)) {
+    if (std::error_code absent; !library_stem(name).empty()) {
+      by_size.emplace(std::filesystem::file_size(path, absent), path);
+    }
+  }
+  return std::ranges::any_of(
+      by_size, [](const auto& file) { return !bytes_after(file.second, "libcublasLt.so").empty(); });
 }
 
 } // namespace
@@ -69,6 +71,17 @@ OwnFiles own_files(const Selection& selection) {
     }
   }
   return files;
+}
+
+Strings absent_blas(const Selection& selection, const OwnFiles& files) {
+  const Component* cudnn = selection.components.get(cudnn_kind());
+  if (cudnn == nullptr) {
+    return {};
+  }
+  Strings absent = cudnn_blas_sonames(cudnn->version, selection.toolkit.version);
+  std::erase_if(
+      absent, [&](const std::string& name) { return files.contains(name) && !is_cut_short(files.at(name)); });
+  return absent.empty() || names_cublas_lt(*cudnn) ? absent : Strings{};
 }
 
 ProbePlan plan_probe(const Selection& selection, const OwnFiles& files, Depth depth) {

@@ -221,7 +221,7 @@ teardown() { stop_mirror; }
   echo mine >"$view/lib64/libmine.so"
   cudaenv uninstall 12.4
   assert_equal "$(cd "$ROOT/views" && find . ! -type d ! -name '.*')" "./${view##*/}/lib64/libmine.so"
-  assert_equal "$(installed_folders)$(registered)" ""
+  assert_equal "$(ls "$ROOT/cuda/12.4.1")$(registered)" link
   [[ -e $T/precious/file ]]
   cudaenv install 12.4 --yes
   run script -qec "cudaenv uninstall 12.4" /dev/null <<<n
