@@ -3,7 +3,9 @@
 #include "activate/record.hpp"
 #include "activate/switch.hpp"
 #include "layout/owner.hpp"
+#include "registry/installed.hpp"
 #include "select/pairing.hpp"
+#include "select/unusable.hpp"
 #include "util/error.hpp"
 #include "util/process.hpp"
 
@@ -60,6 +62,16 @@ Host without_earlier_programs(Host host) {
   return host;
 }
 
+Hint advice_on_lost_nvcc(const Toolkit& toolkit, const Path& nvcc) {
+  if (read_receipt(toolkit.root)) {
+    return advice_on_damage(toolkit);
+  }
+  if (toolkit.compiler) {
+    return {"run: chmod +x " + shell_word(real_path(nvcc).value_or(nvcc).native())};
+  }
+  return {"repair it, or take it as it is now with: cudaenv add " + shell_word(toolkit.root.native())};
+}
+
 void refuse_other_nvcc(const Activation& activation) {
   const Toolkit& toolkit = activation.selection.toolkit;
   const auto nvcc =
@@ -68,10 +80,7 @@ void refuse_other_nvcc(const Activation& activation) {
     throw Error{
         fmt::format("the nvcc of CUDA {} at {} is gone or cannot be run, so {} would run in its place",
                     toolkit.version.text(), toolkit.root.string(), nvcc->string()),
-        Hint{toolkit.compiler ? fmt::format("run: chmod +x {}",
-                                            shell_word(real_path(activation.tree.nvcc).value_or("").native()))
-                              : fmt::format("install it again, or take it as it is now with: cudaenv add {}",
-                                            shell_word(toolkit.root.native()))}};
+        advice_on_lost_nvcc(toolkit, activation.tree.nvcc), ErrorKind::damaged};
   }
 }
 

@@ -27,38 +27,47 @@ void on_interrupt(int signal) {
   std::raise(signal);
 }
 
+/// What a search does about a damaged entry. Until cudaenv's own folders are repaired, it may be one of
+/// those.
+enum class OnDamage { pass_over, fail };
+
 /// What `find` gives, or nothing if that is not installed.
 template <typename Find>
-auto if_installed(const Find& find) -> decltype(find()) {
+auto if_installed(OnDamage on_damage, const Find& find) -> decltype(find()) {
   try {
     return find();
   } catch (const Error& error) {
-    if (error.kind() != ErrorKind::not_installed) {
+    if (error.kind() == ErrorKind::damaged ? on_damage == OnDamage::fail
+                                           : error.kind() != ErrorKind::not_installed) {
       throw;
     }
     return std::nullopt;
   }
 }
 
-std::optional<Selection> find_selection(const Context& context, const Request& request) {
-  return if_installed([&] { return resolve(context.host, context.store, request); });
+std::optional<Selection> find_selection(const Context& context, Request request,
+                                        OnDamage on_damage = OnDamage::pass_over) {
+  request.libs = Libs::toolkit; // no setting matters here
+  return if_installed(on_damage, [&] { return resolve(context.host, context.store, request); });
 }
 
-std::optional<Toolkit> find_toolkit(const Context& context, const Spec& spec) {
-  const auto selection = find_selection(context, {spec});
+std::optional<Toolkit> find_toolkit(const Context& context, const Spec& spec,
+                                    OnDamage on_damage = OnDamage::pass_over) {
+  const auto selection = find_selection(context, {spec, {{cudnn_kind(), *Spec::parse("none")}}}, on_damage);
   return selection ? std::optional{selection->toolkit} : std::nullopt;
 }
 
 /// The copy that the request names, for the toolkit that is here or else for the one that is to come.
 std::optional<Component> find_component(const Context& context, const Request& request,
-                                        const ComponentKind* kind, const std::optional<Toolkit>& toolkit) {
+                                        const ComponentKind* kind, const std::optional<Toolkit>& toolkit,
+                                        OnDamage on_damage) {
   const Registry registry = scan(context.host, context.store, Saving::if_possible).visible;
   Selection selection{.toolkit = toolkit.value_or(Toolkit{.version = request.cuda.version}),
                       .request = request};
   if (toolkit) {
     selection.bundled = bundled_components(*toolkit, kind, registry);
   }
-  return if_installed([&] {
+  return if_installed(on_damage, [&] {
     pair_component(selection, kind, registry);
     const Component* copy = selection.components.get(kind);
     return copy != nullptr ? std::optional{*copy} : std::nullopt;
@@ -218,7 +227,7 @@ bool install_request(const Context& context, const InstallRequest& asked, Instal
     if (!repair(context, asked, nullptr, {}, copy_of(present), options.agreed, installed)) {
       return false;
     }
-    present = installed.empty() ? present : find_toolkit(context, request.cuda);
+    present = present && installed.empty() ? present : find_toolkit(context, request.cuda, OnDamage::fail);
   }
   if (present && toolkit_will_do(asked, *present)) {
     require_whole(context, *present, nullptr);
@@ -238,12 +247,13 @@ bool install_request(const Context& context, const InstallRequest& asked, Instal
     }
     std::optional<Component> found;
     if (component_will_do(asked, kind, present.has_value())) {
-      found = find_component(context, request, kind, present);
+      found = find_component(context, request, kind, present, OnDamage::pass_over);
       const Version& cuda = present ? present->version : request.cuda.version;
       if (!repair(context, asked, kind, cuda, copy_of(found), options.agreed, installed)) {
         return false;
       }
-      found = installed.empty() ? found : find_component(context, request, kind, present);
+      found = found && installed.empty() ? found
+                                         : find_component(context, request, kind, present, OnDamage::fail);
     }
     if (!found) {
       order.wanted.push_back(wanted_for(kind, spec));

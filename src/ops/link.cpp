@@ -68,6 +68,7 @@ Selection machine_selection(const Context& context, const Request& request) {
     throw Error{"the link needs a toolkit, not 'system'", Hint{"give a version from 'cudaenv list'"},
                 ErrorKind::usage};
   }
+  std::ranges::for_each(selection->warnings, warn);
   const Component* cudnn = selection->components.get(cudnn_kind());
   if (cudnn != nullptr && cudnn->root != selection->toolkit.root && selection->toolkit.parts.standard &&
       !request.components.contains(cudnn->kind)) {

@@ -93,7 +93,6 @@ Entries remove_entries(const Context& context, const std::string& name) {
                 Hint{"move the link first, with 'cudaenv link'"}};
   }
   unregister(context.store, entries, Rescans::skip_it);
-
   return entries;
 }
 

@@ -11,7 +11,6 @@
 #include <sys/syscall.h>
 
 #include <cstdlib>
-#include <thread>
 
 namespace cudaenv {
 namespace {
@@ -160,23 +159,10 @@ std::chrono::seconds install_timeout(std::chrono::seconds usual) {
 }
 
 FileLock lock_installs(const Path& root) {
-  const Path file = root / k_lock_name;
-  auto lock = FileLock::try_acquire(file);
-  const std::chrono::seconds limit = install_timeout(std::chrono::hours{1});
-  if (!lock) {
-    say(fmt::format("waiting for another install or uninstall to end, for at most {} s", limit.count()));
-  }
-  for (const auto deadline = std::chrono::steady_clock::now() + limit; !lock;
-       lock = FileLock::try_acquire(file)) {
-    if (std::chrono::steady_clock::now() >= deadline) {
-      throw Error{
-          fmt::format("another install or uninstall still holds {} after {} s", file.string(), limit.count()),
-          Hint{"let it finish or end it, and try again; it may be on another host that shares this folder"}};
-    }
-    std::this_thread::sleep_for(std::chrono::milliseconds{100});
-  }
+  FileLock lock = FileLock::acquire(root / k_lock_name, "another install or uninstall",
+                                    install_timeout(std::chrono::hours{1}));
   sweep_work_folders(root);
-  return std::move(*lock);
+  return lock;
 }
 
 void sweep_installs(const Path& root) {

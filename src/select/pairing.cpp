@@ -156,7 +156,7 @@ void pair_component(Selection& selection, const ComponentKind* kind, const Entri
     throw unusable ? unusable->error(origin, advice_for(selection, kind))
                    : cannot_pair(selection, kind, copies);
   } else if (unusable && unusable->is_damaged()) {
-    throw unusable->error(origin, "");
+    throw unusable->error(origin);
   } else if (unusable) {
     selection.warnings.push_back(unusable->warning("no " + kind->title));
   }

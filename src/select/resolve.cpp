@@ -61,7 +61,7 @@ Selection select_toolkit(const Host& host, const Entries& entries, const Request
     Checked<Toolkit> checked = check_toolkit(*registered, host.sysroot, k_long_wait);
     if (checked.condition != Condition::sound) {
       if (const Unusable this_one{*registered, checked}; !this_one.may_be_passed_over()) {
-        throw this_one.error(request.origin, "");
+        throw this_one.error(request.origin);
       }
       selection.needs_scan |= checked.condition == Condition::replaced;
       unusable = unusable.value_or(Unusable{*registered, checked});

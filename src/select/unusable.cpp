@@ -1,16 +1,46 @@
 #include "select/unusable.hpp"
 
+#include "catalog/getting.hpp"
+#include "registry/installed.hpp"
+
 #include <fmt/format.h>
 
 namespace cudaenv {
 
+namespace {
+
+Hint mend_or_remove(const std::string& name) {
+  return {fmt::format("cudaenv did not install it: repair it, or run 'cudaenv remove {}' to do without it",
+                      name)};
+}
+
+} // namespace
+
+Hint advice_on_damage(const Toolkit& toolkit) {
+  return read_receipt(toolkit.root)
+             ? Hint{fmt::format("run 'cudaenv install {}' to repair it", toolkit.version.text())}
+             : mend_or_remove(toolkit.name);
+}
+
+Hint advice_on_damage(const Component& component) {
+  if (!read_receipt(component.root)) {
+    return mend_or_remove(component.name);
+  }
+  return {fmt::format("run 'cudaenv install {} {}' to repair it",
+                      component.cuda.empty() ? "latest" : component.cuda.text(),
+                      option_for(component.kind, component.version.text()))};
+}
+
 Unusable::Unusable(const Toolkit& registered, const Checked<Toolkit>& checked)
     : m_title{"CUDA"}, m_name{registered.name}, m_version{registered.version}, m_root{registered.root},
-      m_condition{checked.condition}, m_cause{checked.cause} {}
+      m_condition{checked.condition}, m_cause{checked.cause}, m_cure{is_damaged()
+                                                                         ? advice_on_damage(registered)
+                                                                         : Hint{}} {}
 
 Unusable::Unusable(const Component& registered, const Checked<Component>& checked)
     : m_title{registered.kind->title}, m_name{registered.name}, m_version{registered.version},
-      m_root{registered.root}, m_condition{checked.condition}, m_cause{checked.cause} {}
+      m_root{registered.root}, m_condition{checked.condition}, m_cause{checked.cause},
+      m_cure{is_damaged() ? advice_on_damage(registered) : Hint{}} {}
 
 Error Unusable::error(const Origin& origin, const std::string& getting) const {
   const std::string message = fmt::format("{} {} (requested by {}) is registered at {}, but {}", m_title,
@@ -19,9 +49,7 @@ Error Unusable::error(const Origin& origin, const std::string& getting) const {
     return Error{message, Hint{"try again when it is back, or select one that lies elsewhere"}};
   }
   if (m_condition == Condition::damaged) {
-    return Error{message,
-                 Hint{fmt::format("install it again, or run 'cudaenv remove {}' to do without it", m_name)},
-                 ErrorKind::not_installed};
+    return Error{message, m_cure, ErrorKind::damaged};
   }
   return Error{message, Hint{getting}, ErrorKind::not_installed};
 }

@@ -7,6 +7,10 @@
 
 namespace cudaenv {
 
+/// The advice for a damaged entry: `install` mends only what it fetched.
+Hint advice_on_damage(const Toolkit& toolkit);
+Hint advice_on_damage(const Component& component);
+
 class Unusable {
 public:
   Unusable(const Toolkit& registered, const Checked<Toolkit>& checked);
@@ -20,8 +24,8 @@ public:
 
   bool is_damaged() const { return m_condition == Condition::damaged; }
 
-  /// For a request that ends here. `getting` is the advice that would bring such an entry.
-  Error error(const Origin& origin, const std::string& getting) const;
+  /// For a request that ends here. `getting` is the advice for one that may be passed over.
+  Error error(const Origin& origin, const std::string& getting = "") const;
 
   /// For a request that gets `instead`, such as "CUDA 12.4.0" or "no cuDNN".
   std::string warning(const std::string& instead) const;
@@ -38,6 +42,7 @@ private:
   Path m_root;
   Condition m_condition;
   std::string m_cause;
+  Hint m_cure; ///< if it is damaged
 };
 
 } // namespace cudaenv

@@ -10,7 +10,7 @@ namespace cudaenv {
 enum class Exit { done = 0, error = 1, usage = 2, check_failed = 3 };
 
 /// What went wrong, for the callers that handle some errors and pass the others on.
-enum class ErrorKind { other, usage, check_failed, not_installed, file };
+enum class ErrorKind { other, usage, check_failed, not_installed, damaged, file };
 
 /// What the user can do about an error.
 struct Hint {

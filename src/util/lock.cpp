@@ -35,28 +35,30 @@ bool make_claim(const Path& claim) {
   return false;
 }
 
-Error still_locked(const Path& path, std::chrono::seconds limit) {
-  const auto holder = read_link(claim_of(path));
-  return Error{fmt::format("{} is still locked by {} after {} seconds", path.string(),
-                           holder ? "process " + holder->string() : "another process", limit.count()),
-               Hint{holder ? "if that has ended, run: rm " + shell_word(claim_of(path).native())
-                           : "try again when that has ended; it may be stopped, or run on another host"}};
+std::string advice_on_held(const Path& lock) {
+  if (const auto holder = read_link(claim_of(lock))) {
+    return fmt::format("if process {} has ended, run: rm {}", holder->string(),
+                       shell_word(claim_of(lock).native()));
+  }
+  return "let it finish or end it, and try again; it may be on another host that shares this folder";
 }
 
 } // namespace
 
-FileLock FileLock::acquire(const Path& path, std::chrono::seconds limit) {
+FileLock FileLock::acquire(const Path& path, std::string_view holder, std::chrono::seconds limit) {
   const auto start = std::chrono::steady_clock::now();
   for (bool said = false;; ::usleep(20'000)) {
     if (auto lock = try_acquire(path)) {
       return std::move(*lock);
     }
     const auto waited = std::chrono::steady_clock::now() - start;
-    if (waited > limit) {
-      throw still_locked(path, limit);
+    if (waited > std::chrono::seconds{1} && !std::exchange(said, true)) {
+      say(fmt::format("waiting for {} to let go of {}, for at most {} s", holder, path.string(),
+                      limit.count()));
     }
-    if (waited > std::chrono::seconds{2} && !std::exchange(said, true)) {
-      say(fmt::format("waiting for {}, which another process has locked", path.string()));
+    if (waited > limit) {
+      throw Error{fmt::format("{} still holds {} after {} s", holder, path.string(), limit.count()),
+                  Hint{advice_on_held(path)}};
     }
   }
 }

@@ -11,8 +11,10 @@ namespace cudaenv {
 /// itself. On a file system without such locks, a link beside the file names the holder instead.
 class FileLock {
 public:
-  /// Creates the file and its folder. If it has to wait, it says so, and throws after `limit`.
-  static FileLock acquire(const Path& path, std::chrono::seconds limit = std::chrono::seconds{30});
+  /// Creates the file and its folder. If it has to wait, it says so, naming `holder`, and throws after
+  /// `limit`.
+  static FileLock acquire(const Path& path, std::string_view holder = "another cudaenv",
+                          std::chrono::seconds limit = std::chrono::seconds{30});
 
   /// Nothing if another process holds it.
   static std::optional<FileLock> try_acquire(const Path& path);

@@ -1,6 +1,7 @@
 #include "verify/cache.hpp"
 
 #include "host/driver.hpp"
+#include "registry/cache.hpp"
 #include "util/error.hpp"
 #include "util/process.hpp"
 #include "util/write.hpp"
@@ -27,7 +28,6 @@ constexpr std::string_view k_format = "cudaenv verdict 1";
 constexpr std::string_view k_separator{"\0", 1};
 
 constexpr auto k_inconclusive_lasts = 10min;
-constexpr auto k_unused_lasts = 24h * 30;
 
 std::chrono::seconds now() {
   return std::chrono::duration_cast<std::chrono::seconds>(
@@ -48,17 +48,6 @@ std::string entry_name(const Host& host, const Activation& activation) {
     parts.push_back(value ? "=" + *value : "");
   }
   return digest(join(parts, k_separator));
-}
-
-/// Hosts and containers come and go, and their entries with them.
-void sweep(const Path& folder) {
-  const auto oldest = std::filesystem::file_time_type::clock::now() - k_unused_lasts;
-  for (const std::string& name : list_names(folder)) {
-    std::error_code error;
-    if (std::filesystem::last_write_time(folder / name, error) < oldest && !error) {
-      std::filesystem::remove(folder / name, error);
-    }
-  }
 }
 
 } // namespace
@@ -139,7 +128,7 @@ void CachedVerdict::remember(const Verification& verification) const {
   const bool is_news = is_bad(decisive.verdict) ? !before || before->verdict != decisive.verdict : was_bad;
   try {
     make_folders(m_file.parent_path());
-    sweep(m_file.parent_path());
+    sweep_cache(m_file.parent_path());
     write_file(m_file, join(fields, k_separator), Durability::disposable);
     if (is_news) {
       m_store.touch_stamp();

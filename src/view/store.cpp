@@ -2,6 +2,7 @@
 
 #include "layout/condition.hpp"
 #include "registry/cache.hpp"
+#include "select/unusable.hpp"
 #include "util/error.hpp"
 #include "view/name.hpp"
 #include "view/sync.hpp"
@@ -32,7 +33,7 @@ void refuse_damaged(const Selection& selection, const HostFit& fit) {
     if (const auto lost = lost_library(component)) {
       throw Error{
           fmt::format("{} at {} has lost its {}", describe(component), component.root.string(), *lost),
-          Hint{fmt::format("install it again, or run 'cudaenv remove {}' to do without it", component.name)}};
+          advice_on_damage(component), ErrorKind::damaged};
     }
   }
 }

@@ -154,3 +154,24 @@ mirror_cublas_lt() {
   run_printed_command
   cudaenv verify 12.4
 }
+
+@test "a selection that is refused as damaged names a command that cures it" {
+  printf '12.4\ncudnn 9\n' >.cudaversion
+  cudaenv install --yes
+  fake_nvcc "$T/usr/bin" 11.5.119
+  PATH=$PATH:$T/usr/bin
+  for lost in "$K/lib/libcudart.so.12.4.127" "$K/bin/nvcc" "$C/lib/libcudnn.so.9.1.0" "$C/lib/libcudnn_ops.so.9.1.0"; do
+    rm "$lost"
+    run cudaenv exec nvcc
+    assert_status 1
+    run_printed_command
+    output=$(cudaenv exec nvcc) assert_output_has 'release 12.4'
+  done
+
+  make_toolkit "$SYS/usr/local/cuda-12.6" 12.6.77
+  cudaenv scan
+  rm "$SYS"/usr/local/cuda-12.6/lib64/libcudart*
+  run cudaenv install 12.6 --yes
+  assert_status 1
+  assert_output_has 'has lost its libcudart' 'cudaenv did not install it'
+}

@@ -75,7 +75,7 @@ END
   cudaenv scan
   exec 8<"$ROOT/lock" && flock 8
   cudaenv global 12.4 2>"$T/said" 8<&- 3>&- &
-  until grep -q "waiting for $ROOT/lock" "$T/said"; do kill -0 $! && sleep 0.1; done
+  until grep -q "waiting for another cudaenv to let go of $ROOT/lock" "$T/said"; do kill -0 $! && sleep 0.1; done
   cudaenv exec 12.4 -- nvcc 8<&-
   exec 8<&-
   wait $!
