@@ -1,13 +1,11 @@
 #include "activate/activation.hpp"
 
 #include "activate/record.hpp"
+#include "activate/soundness.hpp"
 #include "activate/switch.hpp"
 #include "layout/owner.hpp"
-#include "registry/installed.hpp"
 #include "select/pairing.hpp"
-#include "select/unusable.hpp"
-#include "util/error.hpp"
-#include "util/process.hpp"
+#include "util/mounts.hpp"
 
 #include <fmt/format.h>
 
@@ -62,40 +60,36 @@ Host without_earlier_programs(Host host) {
   return host;
 }
 
-Hint advice_on_lost_nvcc(const Toolkit& toolkit, const Path& nvcc) {
-  if (read_receipt(toolkit.root)) {
-    return advice_on_damage(toolkit);
+/// Keeps the search for gcc and Python off any dead mount that the environment names.
+void beware_of_dead_mounts(const Environment& environment) {
+  for (const char* name : {"VIRTUAL_ENV", "CONDA_PREFIX"}) {
+    avoid_if_dead(environment.get(name), k_long_wait);
   }
-  if (toolkit.compiler) {
-    return {"run: chmod +x " + shell_word(real_path(nvcc).value_or(nvcc).native())};
-  }
-  return {"repair it, or take it as it is now with: cudaenv add " + shell_word(toolkit.root.native())};
-}
-
-void refuse_other_nvcc(const Activation& activation) {
-  const Toolkit& toolkit = activation.selection.toolkit;
-  const auto nvcc =
-      activation.selection.had_compiler ? find_program("nvcc", activation.environment) : std::nullopt;
-  if (nvcc && *nvcc != activation.tree.nvcc) {
-    throw Error{
-        fmt::format("the nvcc of CUDA {} at {} is gone or cannot be run, so {} would run in its place",
-                    toolkit.version.text(), toolkit.root.string(), nvcc->string()),
-        advice_on_lost_nvcc(toolkit, activation.tree.nvcc), ErrorKind::damaged};
+  for (const std::string& entry : environment.list("PATH")) {
+    avoid_if_dead(entry);
   }
 }
 
 } // namespace
 
 Activation activate(const Host& host, const Store& store, Selection selection) {
+  Activation activation = activate_as_it_is(host, store, std::move(selection));
+  activation.warnings = check_soundness(host, store, activation);
+  return activation;
+}
+
+Activation activate_as_it_is(const Host& host, const Store& store, Selection selection) {
   Activation activation{.selection = std::move(selection)};
-  activation.fit = fit_to_host(without_earlier_programs(host), activation.selection);
+  const Host own = without_earlier_programs(host);
+  beware_of_dead_mounts(own.environment);
+  activation.fit = fit_to_host(own, activation.selection);
   activation.tree = prepare_tree(host, store, activation.selection, activation.fit);
   activation.changes = plan_changes(activation.selection, activation.tree, activation.fit);
   add_notes_on_wheels(activation);
   Switched switched = switch_environment(host.environment, activation.changes, owning_root);
   activation.environment = std::move(switched.environment);
   append_all(activation.notes, switched.notes);
-  refuse_other_nvcc(activation);
+
   return activation;
 }
 

@@ -1,7 +1,6 @@
 #include "activate/advice.hpp"
 
 #include "host/cmake_cache.hpp"
-#include "util/process.hpp"
 
 #include <fmt/format.h>
 
@@ -10,10 +9,7 @@ namespace cudaenv {
 Strings switch_warnings(const Host& host, const Activation& activation) {
   const Version cuda = activation.selection.toolkit.version.series();
   const Path& nvcc = activation.tree.nvcc;
-  Strings warnings;
-  if (auto warning = warning_of_other_nvcc(activation)) {
-    warnings.push_back(std::move(*warning));
-  }
+  Strings warnings = activation.warnings;
   for (const CmakeCache& cache : find_cmake_caches(host.cwd)) {
     // A view's nvcc is the toolkit's own file, but it finds other headers and libraries.
     if (nvcc.empty() || real_path(cache.nvcc.parent_path()) != real_path(nvcc.parent_path())) {
@@ -36,16 +32,6 @@ Strings switch_warnings(const Host& host, const Activation& activation) {
         python->prefix.string(), *jax, cuda.text()));
   }
   return warnings;
-}
-
-std::optional<std::string> warning_of_other_nvcc(const Activation& activation) {
-  const auto other =
-      activation.tree.nvcc.empty() ? find_program("nvcc", activation.environment) : std::nullopt;
-  if (!other) {
-    return std::nullopt;
-  }
-  return fmt::format("this CUDA {} has no compiler, so nvcc is another toolkit's: {}",
-                     activation.selection.toolkit.version.series().text(), other->string());
 }
 
 } // namespace cudaenv

@@ -84,6 +84,9 @@ Changes plan_changes(const Selection& selection, const Tree& tree, const HostFit
     prepend(changes, "LD_LIBRARY_PATH", tree.libraries);
   }
   add_presets(changes, selection.request, tree);
+  if (!fit.rival_headers.empty()) { // unlike CPATH, this yields to a project's -isystem
+    prepend(changes, "CPLUS_INCLUDE_PATH", {tree.root / "include"});
+  }
   prepend(changes, "LIBRARY_PATH", tree.stubs); // after the real libraries, of which it holds dummies
   if (tree.has_libdevice && !wheels.serve_xla) {
     add_xla_flag(changes, tree.root);

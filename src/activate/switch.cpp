@@ -10,8 +10,12 @@ namespace cudaenv {
 namespace {
 
 constexpr std::array k_lists{
-    "PATH",  "LD_LIBRARY_PATH", "LIBRARY_PATH",       "PKG_CONFIG_PATH",  "XLA_FLAGS",
-    "CPATH", "C_INCLUDE_PATH",  "CPLUS_INCLUDE_PATH", "CMAKE_PREFIX_PATH"};
+    "PATH",  "LD_LIBRARY_PATH", "LIBRARY_PATH",       "PKG_CONFIG_PATH",   "XLA_FLAGS",
+    "CPATH", "C_INCLUDE_PATH",  "CPLUS_INCLUDE_PATH", "CMAKE_PREFIX_PATH", "LD_RUN_PATH"};
+
+/// Some builds take a compiler or a folder from these. They can also hold a command, such as "ccache nvcc".
+constexpr std::array k_build_variables{"NVCC", "PYTORCH_NVCC", "CUDA_NVCC_EXECUTABLE", "CUDA_INC_PATH",
+                                       "CUDA_LIB_PATH"};
 
 /// Each names a toolkit or a copy of one of these kinds, or a file in one.
 Strings scalars_of(const ComponentKinds& kinds) {
@@ -100,6 +104,15 @@ public:
           std::ranges::find(changes.scalars, variable, &Variable::first) != changes.scalars.end();
       if (const Path value = m_environment.get(variable);
           changes.sets_aside && !ours && !value.empty() && !is_within(value, changes.own_root)) {
+        set_scalar(variable, std::nullopt);
+      }
+    }
+    for (const char* variable : k_build_variables) {
+      const Path value = changes.sets_aside ? m_environment.get(variable) : "";
+      const auto root = value.empty()
+                            ? std::nullopt
+                            : owner(value.filename() == "nvcc" ? value.parent_path() : value, changes.kinds);
+      if (root && *root != changes.own_root) {
         set_scalar(variable, std::nullopt);
       }
     }

@@ -56,9 +56,8 @@ struct Command {
   Exit (*run)(const Invocation&) = nullptr;
   Strings aliases;
   Rest rest = Rest::none;
-  bool hidden = false; ///< for our own scripts only
-  bool needs_store =
-      true; ///< false: it gets an empty one, and answers a root that may not be used in its own way
+  bool hidden = false;     ///< for our own scripts only
+  bool needs_store = true; ///< false: it gets an empty one, and makes its own
 
   bool is_called(const std::string& word) const { return word == name || contains(aliases, word); }
 };

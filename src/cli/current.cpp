@@ -35,6 +35,7 @@ Exit run(const Invocation& call) {
     const Activation activation = activate(call.host, call.store, *selection);
     if (!call.arguments.has("--json") && !call.arguments.has("--bare")) {
       std::ranges::for_each(activation.routine_notes, say);
+      std::ranges::for_each(activation.warnings, warn);
     }
     selection = activation.in_effect();
   }

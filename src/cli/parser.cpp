@@ -73,6 +73,20 @@ Arguments arguments_of(const CLI::App& parsed, const Command& command, const Str
   return arguments;
 }
 
+/// Where a check precedes a change, a damaged selection has failed that check.
+Exit run_command(const Command& command, const Invocation& call) {
+  try {
+    return command.run(call);
+  } catch (const Error& error) {
+    const bool checks = std::ranges::find(command.parameters, force_option().name, &Parameter::name) !=
+                        command.parameters.end();
+    if (checks && error.kind() == ErrorKind::damaged) {
+      throw Error{error.what(), Hint{error.hint()}, ErrorKind::check_failed};
+    }
+    throw;
+  }
+}
+
 } // namespace
 
 Exit dispatch(const std::vector<Command>& commands, Strings words, const Host& host) {
@@ -104,7 +118,7 @@ Exit dispatch(const std::vector<Command>& commands, Strings words, const Host& h
       // Apart, because if it throws inside the braces, GCC 12 destroys the other members after their scope
       // ends.
       const Store store = command.needs_store ? Store::of(host) : Store{};
-      status = command.run({{host, store}, arguments_of(*parser, command, rest)});
+      status = run_command(command, {{host, store}, arguments_of(*parser, command, rest)});
     });
   }
 

@@ -22,6 +22,18 @@ Result examine(const Invocation& call, const Selection& selection) {
   return {selection, verify_afresh(call, selection, depth_of(call.arguments))};
 }
 
+Result examine_chosen(const Invocation& call) {
+  try {
+    return examine(call, required_selection(call));
+  } catch (const Error& error) {
+    if (error.kind() != ErrorKind::damaged) {
+      throw;
+    }
+    const Spec spec = chosen_request(call).cuda;
+    return {{{.name = spec.text, .version = spec.version}}, failure_to_select(error)};
+  }
+}
+
 void show(const Invocation& call, const Result& result) {
   if (!call.arguments.has("--json")) {
     print(format_verification(result.selection, result.verification, Stream::results));
@@ -94,8 +106,7 @@ Exit run_verify(const Invocation& call) {
     throw Error{"the words after '--' are options for srun", Hint{"add --slurm"}, ErrorKind::usage};
   }
   const bool all = call.arguments.has("--all");
-  const std::vector<Result> results =
-      all ? examine_all(call) : std::vector{examine(call, required_selection(call))};
+  const std::vector<Result> results = all ? examine_all(call) : std::vector{examine_chosen(call)};
   if (!all) {
     show(call, results.front());
   }

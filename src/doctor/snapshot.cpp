@@ -57,8 +57,7 @@ Path what_runs(const Host& host, const Path& program) {
   return program;
 }
 
-Entries present_entries(const Host& host, const Store& store) {
-  const Registry registry = scan(host, store, Saving::never).visible;
+Entries present_entries(const Host& host, const Entries& registry) {
   Entries present;
   for (const Toolkit& entry : registry.toolkits) {
     if (auto toolkit = toolkit_at(host, entry.root)) {
@@ -111,7 +110,8 @@ void read_machine(SystemSnapshot& snapshot, const Host& own) {
   snapshot.cache = read_loader_cache(host);
   snapshot.configured = read_loader_config(host);
   snapshot.startup = read_startup_files(own);
-  snapshot.installed = present_entries(own, snapshot.store);
+  snapshot.registered = scan(own, snapshot.store, Saving::never).visible;
+  snapshot.installed = present_entries(own, snapshot.registered);
   snapshot.cudnns = of_kind(snapshot.installed.components, cudnn_kind());
   find_toolkit(snapshot);
 }

@@ -37,6 +37,7 @@ struct SystemSnapshot {
   std::vector<CachedLibrary> cache;
   std::vector<ConfiguredFolder> configured;
 
+  Entries registered;             ///< as a selection gets them, whether or not they are sound
   Entries installed;              ///< registered or found, and present here; the toolkits have their parts
   Components cudnns;              ///< those among them
   std::optional<Toolkit> toolkit; ///< the one that the environment points at

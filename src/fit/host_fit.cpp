@@ -116,6 +116,7 @@ HostFit fit_to_host(const Host& host, const Selection& selection) {
   if (selection.libs == Libs::automatic && fit.python) { // without one, the project has none either
     keep_out_unnamed(host, selection, fit);
   }
+  fit.rival_headers = find_rival_headers(host, selection.toolkit, view_components(selection, fit));
   return fit;
 }
 

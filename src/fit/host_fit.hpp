@@ -1,6 +1,7 @@
 // Selection -> what this host and this shell add to it.
 #pragma once
 
+#include "fit/rival_headers.hpp"
 #include "host/compiler.hpp"
 #include "model/selection.hpp"
 #include "python/environment.hpp"
@@ -26,6 +27,7 @@ struct HostFit {
   std::optional<Gcc> compiler; ///< for nvcc, where the default gcc is too new
   std::optional<PythonEnvironment> python;
   Wheels wheels;
+  RivalHeaders rival_headers;
 };
 
 HostFit fit_to_host(const Host& host, const Selection& selection);

@@ -6,6 +6,7 @@
 #include "registry/store.hpp"
 #include "select/request.hpp"
 #include "util/error.hpp"
+#include "util/mounts.hpp"
 
 #include <fmt/format.h>
 
@@ -39,6 +40,9 @@ Watch::Watch(const Host& host) {
 }
 
 bool Watch::add(std::string path) {
+  if (must_avoid(path)) { // or the shell would wait for it at every prompt
+    return false;
+  }
   const bool present = exists(path);
   m_paths.emplace_back(std::move(path), present);
   return present;

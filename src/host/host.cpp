@@ -34,7 +34,7 @@ std::optional<Path> Host::find_upward(std::initializer_list<std::string_view> na
     for (const std::string_view name : names) {
       const std::string path = name.starts_with('/') ? std::string{name} : (above + '/').append(name);
       struct stat status {};
-      const bool found = ::stat(path.c_str(), &status) == 0;
+      const bool found = (type == 0 ? ::lstat : ::stat)(path.c_str(), &status) == 0;
       if (found ? type == 0 || (status.st_mode & S_IFMT) == type : !means_absent(errno)) {
         return path;
       }

@@ -22,7 +22,7 @@ struct Host {
   Path home() const { return environment.get("HOME"); }
 
   /// The nearest entry with one of these names, from the working directory up.
-  /// `type`, such as S_IFDIR, narrows it.
+  /// `type`, such as S_IFDIR, narrows it; without one, a link that leads nowhere counts too.
   std::optional<Path> find_upward(std::initializer_list<std::string_view> names, mode_t type = 0) const;
 };
 

@@ -46,7 +46,12 @@ bool holds_item(const PlannedItem& item, const Path& root, std::set<Path>& repor
     throw Error{fmt::format("{} is in the way, and cudaenv did not install it", folder.string()),
                 Hint{"move it elsewhere, or register it with 'cudaenv add'"}};
   }
-  const Strings damage = damage_of_install(folder, item.kind);
+  Strings damage = damage_of_install(folder, item.kind);
+  // Another install that is copied over this one brings its own list of files.
+  if (item.kind == nullptr && !receipt->version.empty() &&
+      receipt->version.series() != item.version.series()) {
+    damage.push_back("it now holds CUDA " + receipt->version.text());
+  }
   if (!damage.empty() && reported.insert(folder).second) {
     say(fmt::format("{} is damaged, and has to be installed again: {}", item.folder_name, first_few(damage)));
   }

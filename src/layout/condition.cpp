@@ -8,10 +8,15 @@
 
 #include <fmt/format.h>
 
+#include <unistd.h>
+
 namespace cudaenv {
 namespace {
 
-constexpr const char* k_not_here = "is not there on this host";
+std::string why_absent(const Path& root) {
+  return ::access(root.c_str(), X_OK) != 0 && errno == EACCES ? "you may not read that folder"
+                                                              : "is not there on this host";
+}
 
 std::string does_not_answer(const Path& mount) {
   return fmt::format("{} does not answer", mount.string());
@@ -74,7 +79,7 @@ Checked<Toolkit> check_toolkit(const Toolkit& registered, const Path& sysroot, s
   if (has_remains(registered)) {
     return {Condition::damaged, "has neither nvcc nor libcudart left"};
   }
-  return {Condition::absent, k_not_here};
+  return {Condition::absent, why_absent(registered.root)};
 }
 
 Checked<Component> check_component(const Component& registered, std::chrono::seconds wait) {
@@ -100,7 +105,7 @@ Checked<Component> check_component(const Component& registered, std::chrono::sec
   if (has_remains(registered)) {
     return {Condition::damaged, "has lost its " + registered.library.filename().string()};
   }
-  return {Condition::absent, k_not_here};
+  return {Condition::absent, why_absent(registered.root)};
 }
 
 std::optional<std::string> lost_library(const Component& component) {

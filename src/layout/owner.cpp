@@ -2,6 +2,7 @@
 
 #include "catalog/file_names.hpp"
 #include "catalog/kinds.hpp"
+#include "util/mounts.hpp"
 
 namespace cudaenv {
 namespace {
@@ -44,6 +45,7 @@ bool is_driver_folder(const Path& folder) {
 }
 
 std::optional<Path> owning_root(const Path& entry, const ComponentKinds& kinds) {
+  avoid_if_dead(entry);
   // PATH is the longest list, and one look rules out nearly all of its entries.
   const std::string_view text = entry.native();
   const bool programs = (text.ends_with("/bin") || text.ends_with("/bin/")) && !contains_text(text, "/nvvm/");

@@ -61,7 +61,7 @@ std::optional<Version> series_from_parts(const Parts& parts, const Version& runt
     }
   }
   if (const auto nvcc = find_in(parts.programs, "nvcc")) {
-    if (auto stated = Version::parse_prefix(bytes_after(*nvcc, "Cuda compilation tools, release "))) {
+    if (Version stated = release_of_nvcc(*nvcc); !stated.empty()) {
       return stated;
     }
   }
@@ -168,6 +168,10 @@ Paths roots_within(const Path& folder) {
     roots.push_back(root.parent_path().parent_path()); // Debian's /usr/lib/cuda is an empty shell for /usr
   }
   return roots;
+}
+
+Version release_of_nvcc(const Path& nvcc) {
+  return Version::parse_prefix(bytes_after(nvcc, "Cuda compilation tools, release ")).value_or(Version{});
 }
 
 Strings missing_parts(const Toolkit& toolkit) {

@@ -13,6 +13,9 @@ std::optional<Toolkit> recognise_toolkit(const Path& root, const Path& sysroot);
 /// an SDK.
 Paths roots_within(const Path& folder);
 
+/// The major.minor that an nvcc would print; empty if its file does not say. May read much of it.
+Version release_of_nvcc(const Path& nvcc);
+
 /// What a toolkit lacks of a whole one, such as "nvcc", "headers" and "cublas".
 Strings missing_parts(const Toolkit& toolkit);
 

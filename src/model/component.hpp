@@ -26,6 +26,11 @@ Components of_kind(const Components& components, const ComponentKind* kind);
 /// What a component for this toolkit is built for: its major from 11 on, and its major.minor before.
 Version build_serving(const Version& cuda);
 
+/// Whether two findings of what a component was built for can both be true: 10 and 10.2, or 12 and nothing.
+inline bool builds_agree(const Version& one, const Version& other) {
+  return one.starts_with(other) || other.starts_with(one);
+}
+
 /// Whether a component built for `build` suits the toolkit `cuda`.
 bool is_built_for(const Version& build, const Version& cuda);
 

@@ -1,5 +1,6 @@
 #include "ops/check.hpp"
 
+#include "activate/soundness.hpp"
 #include "verify/cache.hpp"
 #include "verify/present.hpp"
 #include "verify/verify.hpp"
@@ -59,14 +60,22 @@ void check_on_request(const Context& context, const Selection& selection) {
   }
 }
 
-Verification verify_afresh(const Context& context, const Selection& selection, Depth depth) {
+Verification verify_afresh(const Context& context, const Selection& selection, Depth depth) try {
   const Activation activation = activate_for_probe(context.host, context.store, selection);
   Verification verification = verify_deeply(context.host, context.store, activation, depth);
   // The cache answers for the usual stages alone: a missing host compiler must not mark the prompt.
   const bool speaks_for_them = (!depth.full && !depth.bench) || is_good(verification.verdict());
   CachedVerdict{context.host, context.store, activation}.remember(
       speaks_for_them ? verification : verify(context.host, context.store, activation));
+  if (!is_bad(verification.verdict())) { // the probe does not run nvcc
+    check_soundness(context.host, context.store, activation);
+  }
   return verification;
+} catch (const Error& error) {
+  if (error.kind() != ErrorKind::damaged) {
+    throw;
+  }
+  return failure_to_select(error);
 }
 
 } // namespace cudaenv

@@ -107,7 +107,7 @@ void remove_stale(const Path& folder, const std::vector<Module>& modules, const 
 } // namespace
 
 void export_modules(const Context& context, const Path& folder, const ByKind<Spec>& components) {
-  context.store.check_umask();
+  context.store.check_umask(folder);
   const Entries entries = without_wheels(scan(context.host, context.store, Saving::if_possible).visible);
   const std::vector<Module> modules = plan_modules(context, entries, components);
   const Path family = folder / "cuda";

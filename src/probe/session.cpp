@@ -68,17 +68,18 @@ Loaded load(const ProbePlan& plan, const std::shared_future<Version>& capability
       return "";
     });
   };
+  bool can_be_asked = true;
   for (const std::string& name : plan.libraries()) {
-    loaded.sound &= open(name);
+    const bool opened = open(name);
+    loaded.sound &= opened;
+    can_be_asked &= opened || contains(plan.others, name);
     loaded.lacks_driver_library |= !loaded.libraries[name];
   }
   std::ranges::for_each(plan.optional, open);
-  if (!loaded.sound) {
-    return loaded; // cuDNN aborts in any call that needs a sub-library which it cannot open
+  if (can_be_asked) { // cuDNN aborts in any call that needs a sub-library which it cannot open
+    note_versions(plan, loaded);
   }
-  const Library& nvrtc = loaded.libraries[plan.nvrtc];
-  note_versions(plan, loaded);
-  if (nvrtc) {
+  if (const Library& nvrtc = loaded.libraries[plan.nvrtc]; nvrtc && loaded.sound) {
     const Version& target = capability.get();
     loaded.sound = attempt({Kind::compile}, [&] {
       loaded.kernel = compile_kernel(nvrtc, plan.targets, target);

@@ -68,7 +68,11 @@ Paths environments_of_project(const Host& host, const Path& folder) {
     }
   }
   if (is_present(folder / "poetry.lock") && is_folder(poetry_environments_folder(host))) {
-    if (const auto tag = poetry_tag(folder)) {
+    static std::map<Path, std::optional<std::string>> tags; // one switch asks several times
+    if (!tags.contains(folder)) {
+      tags[folder] = poetry_tag(folder);
+    }
+    if (const auto& tag = tags[folder]) {
       append_all(prefixes, glob_paths(poetry_environments_folder(host), "*-" + *tag + "-py*"));
     }
   }

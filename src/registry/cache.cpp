@@ -38,18 +38,24 @@ void sweep_cache(const Path& folder) {
   }
 }
 
-Version cached_component_build(const Host& host, const Store& store, const Component& component,
-                               Caching caching) {
-  const CacheEntry entry{host, store, "builds", component.library.native() + change_stamp(component.library)};
+Version cached_version(const Host& host, const Store& store, std::string_view topic, const Path& file,
+                       Caching caching, const std::function<Version()>& read) {
+  const CacheEntry entry{host, store, topic, file.native() + change_stamp(file)};
   if (const std::string known = caching == Caching::renew ? "" : entry.read(); known.ends_with('\n')) {
     return Version::parse(trim(known)).value_or(Version{});
   }
-  const bool settled = has_settled(component.library);
-  Version build = find_component_build(component, host.sysroot);
+  const bool settled = has_settled(file);
+  Version version = read();
   if (caching != Caching::read_only && settled) {
-    entry.write(build.text() + '\n');
+    entry.write(version.text() + '\n');
   }
-  return build;
+  return version;
+}
+
+Version cached_component_build(const Host& host, const Store& store, const Component& component,
+                               Caching caching) {
+  return cached_version(host, store, "builds", component.library, caching,
+                        [&] { return find_component_build(component, host.sysroot); });
 }
 
 } // namespace cudaenv

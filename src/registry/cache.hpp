@@ -5,6 +5,8 @@
 #include "model/component.hpp"
 #include "registry/store.hpp"
 
+#include <functional>
+
 namespace cudaenv {
 
 class CacheEntry {
@@ -25,7 +27,11 @@ void sweep_cache(const Path& folder);
 
 enum class Caching { use, read_only, renew };
 
-/// What a component's file was built for. It is read once, and again whenever that file changes.
+/// A version that takes long to read from a file. It is read once, and again whenever that file changes.
+Version cached_version(const Host& host, const Store& store, std::string_view topic, const Path& file,
+                       Caching caching, const std::function<Version()>& read);
+
+/// What a component was built for, in that way.
 Version cached_component_build(const Host& host, const Store& store, const Component& component,
                                Caching caching = Caching::use);
 

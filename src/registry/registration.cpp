@@ -10,6 +10,7 @@
 #include "registry/discover.hpp"
 #include "registry/naming.hpp"
 #include "util/error.hpp"
+#include "util/terminal.hpp"
 
 #include <fmt/format.h>
 
@@ -113,7 +114,7 @@ bool is_unchanged(const Toolkit& entry, const Toolkit& found) {
   return is_same_release(entry, found);
 }
 bool is_unchanged(const Component& entry, const Component& found) {
-  return entry.version == found.version && (found.cuda.empty() || entry.cuda == found.cuda);
+  return entry.version == found.version && builds_agree(entry.cuda, found.cuda);
 }
 
 /// A scan does not take a loss for the truth. The entry is how damage is recognised, and other hosts that
@@ -133,7 +134,8 @@ void keep_what_was_lost(const Entries& registered, Entries& found) {
   }
   for (Component& component : found.components) {
     const auto entry = find_place(registered.components, component.library);
-    if (entry != registered.components.end() && is_unchanged(*entry, component)) {
+    if (entry != registered.components.end() && is_unchanged(*entry, component) &&
+        entry->cuda.size() > component.cuda.size()) {
       component.cuda = entry->cuda;
     }
   }
@@ -196,6 +198,21 @@ void drop_unwanted(std::vector<Entry>& found, const Paths& removed, const std::v
     return contains(removed, place) ||
            (find_place(own, place) == own.end() && offered != visible.end() && is_unchanged(*offered, entry));
   });
+}
+
+/// A view links to a library's real file, whose name changes with its version.
+void warn_of_outdated_views(const Store& store, const Scan& scan) {
+  for (const Component& added : scan.added.components) {
+    for (const Component& old : of_kind(scan.visible.components, added.kind)) {
+      if (old.root == added.root && !is_file(old.library) &&
+          !glob_paths(store.root, "views/*@" + old.name + '*').empty()) {
+        warn(fmt::format(
+            "{} has replaced {} in {}. Modules that were exported with that, and programs that have its view "
+            "in their RUNPATH, no longer find it",
+            describe(added), old.version.text(), added.root.string()));
+      }
+    }
+  }
 }
 
 } // namespace
@@ -278,7 +295,9 @@ Scan scan(const Host& host, const Store& store, Saving saving) {
     edit_registry(store, apply);
   } else if (saving == Saving::never || found.empty() || !try_edit_registry(store, apply)) {
     apply(own);
+    return result;
   }
+  warn_of_outdated_views(store, result);
   return result;
 }
 

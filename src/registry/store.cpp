@@ -73,14 +73,14 @@ Store Store::of(const Host& host) {
   return store;
 }
 
-void Store::check_umask() const {
+void Store::check_umask(const Path& folder) const {
   const mode_t mask = ::umask(022);
   ::umask(mask);
   if (is_site && (mask & (S_IROTH | S_IXOTH)) != 0) {
     warn_once(fmt::format(
         "under umask {:03o} other users cannot read what is written for the site; run 'umask 022', and "
         "afterwards: chmod -R go+rX {}",
-        mask, shell_word(root.native())));
+        mask, shell_word(root.native()) + (folder.empty() ? "" : ' ' + shell_word(folder.native()))));
   }
 }
 

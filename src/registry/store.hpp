@@ -15,8 +15,8 @@ struct Store {
   /// Warns of a folder that it has to do without.
   static Store of(const Host& host);
 
-  /// Warns if others cannot read what this process writes for a site.
-  void check_umask() const;
+  /// Warns if others cannot read what this process writes for a site: in the root, or in `folder` too.
+  void check_umask(const Path& folder = {}) const;
 
   /// The root, for a command that stores something. Throws if there is none.
   const Path& writable_root() const;

@@ -4,6 +4,7 @@
 #include "layout/recognise.hpp"
 #include "util/absence.hpp"
 #include "util/error.hpp"
+#include "util/mounts.hpp"
 
 #include <fmt/format.h>
 
@@ -21,10 +22,21 @@ std::optional<Origin> other_provider(const Host& host) {
     }
   }
   const Path conda = host.environment.get("CONDA_PREFIX");
+  avoid_if_dead(conda, k_long_wait);
   if (conda.is_absolute() && recognise_toolkit(conda, host.sysroot)) {
     return Origin{Origin::Kind::conda, conda};
   }
   return std::nullopt;
+}
+
+/// What a dangling link would have said is not known, so nothing may be selected in its place.
+Pin read_found_pin(const Path& file) {
+  auto pin = read_pin(file);
+  if (const auto target = pin ? std::nullopt : read_link(file)) {
+    throw Error{fmt::format("{} is a link to {}, which cannot be found", file.string(), target->string()),
+                Hint{"mend the link, or remove it"}};
+  }
+  return std::move(pin).value_or(Pin{});
 }
 
 /// One that is closed to this user is the site's fault, and need not stop what uses no CUDA.
@@ -33,7 +45,7 @@ Pin read_site_default(const Path& file) {
     return {
         .warnings = {fmt::format("doing without the site's default: {}", file_error("read", file).what())}};
   }
-  return read_pin(file).value_or(Pin{});
+  return read_found_pin(file);
 }
 
 Pin default_request(const Host& host, const Store& store) {
@@ -42,7 +54,7 @@ Pin default_request(const Host& host, const Store& store) {
       if (auto provider = other_provider(host)) {
         return {Request{.origin = std::move(*provider)}};
       }
-      return root == store.root ? read_pin(file).value_or(Pin{}) : read_site_default(file);
+      return root == store.root ? read_found_pin(file) : read_site_default(file);
     }
   }
   return {};
@@ -118,10 +130,9 @@ Pin current_request(const Host& host, const Store& store, const Choices& command
   const auto file = find_pin(host);
   Pin pin;
   try {
-    pin = file ? read_pin(*file).value_or(Pin{}) : default_request(host, store);
-    pin.outranked = file && !overrides.empty() && !command_line.cuda && command_line.components.empty()
-                        ? std::optional{pin.request}
-                        : std::nullopt;
+    pin = file ? read_found_pin(*file) : default_request(host, store);
+    pin.outranked =
+        file && !overrides.empty() && command_line.empty() ? std::optional{pin.request} : std::nullopt;
   } catch (const Error& error) {
     if (!overrides.cuda) {
       throw;

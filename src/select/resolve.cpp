@@ -77,9 +77,14 @@ Selection select_toolkit(const Host& host, const Entries& entries, const Request
     return selection;
   }
   if (unusable) {
-    throw unusable->error(request.origin,
-                          fmt::format("run 'cudaenv install {}', or 'cudaenv add PATH' if it has moved",
-                                      ranked.front().version.series().text()));
+    const std::string& name = ranked.front().name;
+    throw unusable->error(
+        request.origin,
+        request.cuda.kind == Spec::Kind::name
+            ? fmt::format("if it has moved, run 'cudaenv remove {0}' and then 'cudaenv add PATH --name {0}'",
+                          name)
+            : fmt::format("run 'cudaenv install {}', or 'cudaenv add PATH' if it has moved",
+                          ranked.front().version.series().text()));
   }
   throw not_installed(host, entries, request);
 }
@@ -88,8 +93,8 @@ Selection select_toolkit(const Host& host, const Entries& entries, const Request
 bool has_rebuilt_component(const Host& host, const Store& store, const Selection& selection) {
   return std::ranges::any_of(selection.components, [&](const auto& selected) {
     const Component& component = selected.second;
-    const Version build = component.cuda.empty() ? Version{} : cached_component_build(host, store, component);
-    return !build.empty() && build != component.cuda;
+    return !component.cuda.empty() &&
+           !builds_agree(component.cuda, cached_component_build(host, store, component));
   });
 }
 
@@ -201,6 +206,10 @@ std::optional<std::string> note_on_override(const Pin& pin, const std::optional<
   };
   if (selection ? !fits(selection->toolkit, pinned.cuda) : pinned.cuda.kind != Spec::Kind::system) {
     return note(pin.request.cuda.shown(), pinned.cuda.shown());
+  }
+  if (selection && pinned.libs && pinned.libs != selection->libs) {
+    return note(fmt::format("libs {}", name_of(selection->libs)),
+                fmt::format("libs {}", name_of(*pinned.libs)));
   }
   for (const auto& [kind, spec] : pinned.components) {
     const Component* copy = selection ? selection->components.get(kind) : nullptr;

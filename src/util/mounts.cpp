@@ -121,6 +121,12 @@ void avoid_dead_mounts() {
   avoiding() = true;
 }
 
+void avoid_if_dead(const Path& path, seconds wait) {
+  if (dead_mount_of(path, wait)) {
+    avoid_dead_mounts();
+  }
+}
+
 bool must_avoid(const Path& path) {
   const auto mount = avoiding() ? dead_mount_of(path) : std::nullopt;
   if (mount) {

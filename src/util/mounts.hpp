@@ -19,6 +19,9 @@ std::optional<std::filesystem::path> dead_mount_of(const std::filesystem::path& 
 /// costs them a look at each link on the way, so it is for searches, and not for a switch.
 void avoid_dead_mounts();
 
+/// Does that if this path lies on one.
+void avoid_if_dead(const std::filesystem::path& path, std::chrono::seconds wait = k_short_wait);
+
 /// Whether they must leave this path alone. Sets errno if so.
 bool must_avoid(const std::filesystem::path& path);
 

@@ -115,12 +115,7 @@ Stage explain_library(const Evidence& evidence, const Step& step) {
   const Selection& selection = evidence.selection;
   const std::string advice = repair_advice(selection, step.library);
   if (contains(evidence.absent_blas, step.library) && !evidence.files.contains(step.library)) {
-    return stage_with(Verdict::failed,
-                      fmt::format("{} opens {} when it runs, and {} has none",
-                                  describe(selection.components.at(cudnn_kind())), step.library,
-                                  selection.toolkit.root.string()),
-                      fmt::format("run '{}', or leave cuDNN out with --cudnn none",
-                                  install_command_for_whole(selection.toolkit)));
+    return explain_absent_blas(selection, step.library);
   }
   if (contains(evidence.cut_short, step.library)) {
     return stage_with(Verdict::failed, evidence.files.at(step.library).string() + " is cut short", advice);
@@ -339,6 +334,15 @@ std::string repair_advice(const Selection& selection, const std::string& soname)
   return fmt::format("install the toolkit's {} into {} again, or get a whole one with '{}'",
                      library_stem(soname), selection.toolkit.root.string(),
                      install_command_for_whole(selection.toolkit));
+}
+
+Stage explain_absent_blas(const Selection& selection, const std::string& soname) {
+  return stage_with(Verdict::failed,
+                    fmt::format("{} opens {} when it runs, and {} has none",
+                                describe(selection.components.at(cudnn_kind())), soname,
+                                selection.toolkit.root.string()),
+                    fmt::format("run '{}', or leave cuDNN out with --cudnn none",
+                                install_command_for_whole(selection.toolkit)));
 }
 
 } // namespace cudaenv

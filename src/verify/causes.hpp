@@ -24,4 +24,7 @@ Version driver_version(const Evidence& evidence);
 /// What to do about a library that the selection lacks or has damaged.
 std::string repair_advice(const Selection& selection, const std::string& soname);
 
+/// For a cuBLAS library that the selection's cuDNN opens, and its toolkit lacks.
+Stage explain_absent_blas(const Selection& selection, const std::string& soname);
+
 } // namespace cudaenv

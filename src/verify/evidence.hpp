@@ -21,8 +21,9 @@ struct Evidence {
   bool timed_out = false;
   Version kernel_driver; ///< the loaded module's version
   std::optional<std::string> visible_devices;
-  Strings absent_blas; ///< the cuBLAS libraries that its cuDNN opens, and the toolkit lacks or has cut short
-  Strings cut_short;   ///< of the libraries that could not be loaded without the driver
+  Strings absent_blas;  ///< the cuBLAS libraries that its cuDNN opens, and the toolkit lacks or has cut short
+  Strings excused_blas; ///< the same, where that is only to be mentioned
+  Strings cut_short;    ///< of the libraries that could not be loaded without the driver
 };
 
 /// Whether the step left a library unloaded, because that links one of the driver's which is not here.

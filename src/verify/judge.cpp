@@ -75,7 +75,12 @@ Stage judge_load(const Evidence& evidence) {
   if (!evidence.report.finished && !(on_gpu && std::ranges::any_of(steps, wrong))) {
     return explain_ending(evidence);
   }
-  return check_versions(evidence).value_or(stage_with(Verdict::passed, what_loaded(evidence)));
+  Stage loaded = stage_with(Verdict::passed, what_loaded(evidence));
+  if (!evidence.excused_blas.empty()) {
+    const Stage lack = explain_absent_blas(evidence.selection, evidence.excused_blas.front());
+    loaded = stage_with(Verdict::loaded, loaded.detail + "; but " + lack.detail, lack.fix);
+  }
+  return check_versions(evidence).value_or(loaded);
 }
 
 Stage judge_step(const Evidence& evidence, Kind kind, std::string_view library = "") {
@@ -170,7 +175,8 @@ Verification judge(const Evidence& evidence) {
   Verification result{.libraries = report.libraries,
                       .gpu_count = report.gpu_count,
                       .driver = driver_version(evidence),
-                      .left_some_unloaded = std::ranges::any_of(report.steps, waits_for_driver)};
+                      .left_some_unloaded = std::ranges::any_of(report.steps, waits_for_driver),
+                      .cudnn_cannot_run = !evidence.excused_blas.empty()};
   const auto add = [&](const std::string& name, Stage stage, double ms) -> Stage& {
     stage.name = name;
     stage.gpu = evidence.plan.device;

@@ -33,6 +33,9 @@ std::string meaning(const Verification& verification) {
   case Verdict::passed:
     return "it ran on the GPU, in " + duration_text(verification.ms);
   case Verdict::loaded:
+    if (verification.cudnn_cannot_run) {
+      return "the libraries load, but cuDNN could not run on a GPU";
+    }
     return verification.left_some_unloaded
                ? "the libraries that load without the driver are sound; nothing ran on a GPU"
                : "the libraries are sound; nothing ran on a GPU";

@@ -48,6 +48,7 @@ struct Verification {
   double ms = 0;
   std::optional<double> tflops;
   bool left_some_unloaded = false; ///< because they link a library of the driver, which is not here
+  bool cudnn_cannot_run = false;   ///< for want of cuBLAS, though that does not fail the selection
 
   /// The stage that gives the verdict, with its cause and fix. A wrong file outranks the failures that it
   /// causes.

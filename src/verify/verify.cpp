@@ -1,5 +1,6 @@
 #include "verify/verify.hpp"
 
+#include "catalog/kinds.hpp"
 #include "host/driver.hpp"
 #include "registry/config.hpp"
 #include "registry/damage.hpp"
@@ -30,12 +31,18 @@ Evidence prepare(const Host& host, const Activation& activation, Depth depth) {
   evidence.plan = plan_probe(activation.selection, evidence.files, depth);
   // cuDNN opens them only on a GPU. The probe finds out whether the loader has another copy.
   evidence.absent_blas = absent_blas(activation.selection, evidence.files);
+  evidence.plan.driver = driver_library(host, activation.environment, "libcuda.so.1");
+  // A machine that only builds must not be stopped by a cuDNN that nobody asked for.
+  if (evidence.plan.driver.empty() && !activation.selection.request.components.contains(cudnn_kind()) &&
+      std::ranges::none_of(evidence.absent_blas,
+                           [&](const std::string& name) { return evidence.files.contains(name); })) {
+    evidence.excused_blas = std::exchange(evidence.absent_blas, {});
+  }
   for (const std::string& soname : evidence.absent_blas) {
     if (!contains(evidence.plan.libraries(), soname)) {
       evidence.plan.others.push_back(soname);
     }
   }
-  evidence.plan.driver = driver_library(host, activation.environment, "libcuda.so.1");
   return evidence;
 }
 
@@ -67,7 +74,7 @@ void add_gpu(Verification& whole, const Verification& more) {
 
 Activation activate_for_probe(const Host& host, const Store& store, Selection selection) {
   selection.libs = Libs::toolkit;
-  return activate(host, store, std::move(selection));
+  return activate_as_it_is(host, store, std::move(selection));
 }
 
 bool probes_unasked(const Host& host, const Store& store) {

@@ -1,7 +1,9 @@
 #include "view/sync.hpp"
 
+#include "catalog/kinds.hpp"
 #include "layout/owner.hpp"
 #include "util/error.hpp"
+#include "util/terminal.hpp"
 #include "util/write.hpp"
 
 #include <fmt/format.h>
@@ -99,9 +101,29 @@ bool put_launcher(const Path& file, const Path& program) {
   return is_free;
 }
 
-bool is_written_by_us(const Path& view, const std::string& name) {
-  return contains(std::array<std::string_view, 2>{"bin/nvcc.profile", "version.json"}, name) ||
-         read_head(view / name, k_launcher_start.size()) == k_launcher_start;
+/// People add flags to nvcc.profile. A file that was only cut short has nothing of theirs.
+void keep_if_edited(const Path& file, std::string_view ours) {
+  if (const std::string text = read_link(file) ? "" : read_head(file, k_mib); !ours.starts_with(text)) {
+    const Path copy = file.native() + ".edited-" + short_digest(text);
+    replace_file(copy, text);
+    warn(fmt::format("{} was edited, and is now as cudaenv made it; the edited text is in {}", file.string(),
+                     copy.string()));
+  }
+}
+
+/// For a view whose toolkit is gone, so that its links to that lead nowhere.
+bool is_made_by_us(const Path& view, const std::string& name, const std::optional<Path>& target) {
+  if (!target) {
+    return name == "bin/nvcc.profile" || name == "version.json" ||
+           read_head(view / name, k_launcher_start.size()) == k_launcher_start;
+  }
+  const std::string file = Path{name}.filename();
+  const auto is_of_component = [&](const ComponentKind* kind) {
+    return contains_text(view.filename().native(), kind->key) &&
+           (kind->owns_library(file) || kind->owns_header(file) || file == kind->key);
+  };
+  return target->is_relative() || !real_path(view / name) || name.starts_with("host-compiler/") ||
+         std::ranges::any_of(all_kinds(), is_of_component);
 }
 
 } // namespace
@@ -141,6 +163,7 @@ std::optional<Path> fill_view(const Path& view, const ViewContents& contents) {
   }
   for (const auto& [name, text] : contents.files) {
     if (!has_text(view / name, text)) {
+      keep_if_edited(view / name, text);
       replace_file(view / name, text);
     }
   }
@@ -170,7 +193,7 @@ bool remove_links_into(const Path& view, const Path& deleted) {
 
 void delete_view(const Path& view) {
   visit_view(view, [&](const std::string& name, const std::optional<Path>& target) {
-    if (target || is_written_by_us(view, name)) {
+    if (is_made_by_us(view, name, target)) {
       remove_file(view / name);
     } else {
       ::rmdir((view / name).c_str());

@@ -48,3 +48,17 @@ check_operation() {
   assert_output_has $'\npassed: ' "PreMulSum all-reduce"
   output=$(<log) assert_output_has "lo:127.0.0.1" "Using network Socket"
 }
+
+@test "PyTorch in a venv that is not activated convolves with its own cuDNN alone, under a pin that names none" {
+  enter_gpu_sandbox
+  need_wheels
+  [[ $(cudaenv exec machine -- printenv CUDAENV_PROMPT) == *cudnn* ]] || skip "the machine has no cuDNN of its own"
+  cudaenv local machine --no-verify
+  ln -s "${PYTHON%/bin/*}" venv
+  cat >convolve.py <<'END'
+import os, torch
+torch.nn.Conv2d(3, 8, 3).cuda()(torch.ones(1, 3, 32, 32).cuda()).sum().item()
+print(*{os.path.dirname(line.split()[-1]) for line in open("/proc/self/maps") if "/libcudnn" in line})
+END
+  assert_equal "$(cudaenv exec -- sh -c 'venv/bin/python convolve.py')" "$(realpath "$WHEELS/cudnn/lib")"
+}

@@ -37,7 +37,7 @@ follow_match() {
 # Prints each ptxas that JAX runs to compile a kernel, with links resolved.
 ptxas_of_jax() {
   strace -f -qq -e trace=execve -o "$T/trace" python "$REPO/tests/support/compile_with_jax.py" >&2
-  grep -ve --version "$T/trace" | grep -oP 'execve\("\K[^"]*/ptxas' | xargs realpath | sort -u
+  grep -v -e --version -e /views/ "$T/trace" | grep -oP 'execve\("\K[^"]*/ptxas' | xargs realpath | sort -u
 }
 
 @test "match's pip command replaces the installed build of PyTorch, in both directions" {

@@ -114,7 +114,7 @@ teardown() {
 
 @test "the minimal profile from conda brings the cuBLAS that its cuDNN needs" {
   cudaenv install 12.9 --from conda --profile minimal --cudnn 9.10 --yes
-  [[ -f $ROOT/cuda/12.9.1-conda/lib/libcublasLt.so.12 ]]
+  [[ -f $(cudaenv prefix 12.9 --cudnn none)/lib/libcublasLt.so.12 ]]
 }
 
 @test "what the real release 1.0.0 installed from conda is whole, and is uninstalled but for the user's files" {

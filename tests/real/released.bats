@@ -61,7 +61,7 @@ END
   [[ $view == "$ROOT"/views/* ]]
 
   cudaenv add "$NCCL"
-  cudaenv exec -- true
+  assert_equal "$(cudaenv exec -- printenv CUDA_HOME)" "$view"
   cudaenv exec 12.4 --with nccl=2.21 -- true
   cudaenv scan
   cudaenv remove nccl-2.21.5-cuda12

@@ -139,6 +139,8 @@ END
 @test "clang and clangd take the selected toolkit, while another is at /usr/local/cuda" {
   needs_system_cuda
   clang=$(command -v clang++-19) || skip 'needs clang 19'
+  # Another toolkit's headers may be in the system's folders too, as Debian's are.
+  ln -s /usr/local/include "$SYS/usr/local"
   cudaenv add "$(real_conda cuda-12.4-curand cuda-version=12.4 cuda-{nvcc-impl,cudart-dev,nvrtc} libcurand-dev)"
   cudaenv add "$(real_site_packages nvidia-cudnn-cu12==9.1.0.70)/nvidia/cudnn"
   echo 12.4 >.cudaversion

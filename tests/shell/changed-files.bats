@@ -29,8 +29,12 @@ assert_refused() {
 }
 
 @test "a cuDNN that is upgraded or downgraded in place is read again" {
+  cudaenv prefix
+  rm -r "$CUDNN" && make_cudnn "$CUDNN" 9.4.0 12.4
+  run selected
+  assert_output_has "cuDNN 9.4.0 has replaced 9.2.0 in $CUDNN. Modules" cuda:12.4+cudnn9.4
   for version in 9.3.0 9.1.0 9.3.0; do
-    rm -r "$CUDNN"
+    rm -r "$CUDNN" "$ROOT/views"
     make_cudnn "$CUDNN" "$version" 12.4
     assert_equal "$(selected)" "cuda:12.4+cudnn${version%.0}"
     assert_equal "$(selected --cudnn 9)" "cuda:12.4+cudnn${version%.0}"
@@ -92,6 +96,14 @@ assert_refused() {
     assert_refused "${case#*:}"
     run cudaenv list
     assert_output_has "damaged: ${case#*:}"
+    for command in 'verify' 'local 12'; do
+      # shellcheck disable=SC2086 # they may be several
+      run cudaenv $command
+      assert_status 3
+      assert_output_has "${case#*:}"
+    done
+    run cudaenv doctor
+    assert_output_has selection-unmet "${case#*:}"
     rm -r "$CUDA" && cp -a "$T/whole" "$CUDA"
     assert_equal "$(selected)" cuda:12.4+cudnn9.2
   done
@@ -128,8 +140,56 @@ assert_refused() {
   assert_output_lacks release
 }
 
+@test "an nvcc that was replaced or emptied is refused, but a conda environment may mix releases" {
+  touch -d yesterday "$CUDA/bin/nvcc"
+  assert_equal "$(selected)" cuda:12.4+cudnn9.2
+  fake_nvcc "$CUDA/bin" 12.1.105
+  assert_refused "the nvcc of CUDA 12.4.1 at $CUDA is that of CUDA 12.1"
+  run cudaenv verify
+  assert_status 3
+  : >"$CUDA/bin/nvcc"
+  assert_refused "the nvcc of CUDA 12.4.1 at $CUDA is empty"
+  fake_nvcc "$CUDA/bin" 12.1.105
+  mkdir "$CUDA/conda-meta"
+  run selected
+  assert_output_has "warning: the nvcc of CUDA 12.4.1 at $CUDA is that of CUDA 12.1" cuda:12.4
+}
+
+@test "the selection's headers go before another copy's in the system's folders, or their loss is said" {
+  printf '#include <cudnn.h>\n#include <cuda.h>\nCUDNN_MINOR CUDA_VERSION\n' >versions.cpp
+  versions() { cudaenv exec -- c++ -E -P -idirafter "$SYS/usr/include" versions.cpp 2>&1; }
+  assert_equal "$(cudaenv exec -- printenv CPLUS_INCLUDE_PATH)" ''
+  make_cudnn "$SYS/usr" 9.1.0 12.4 lib
+  fake_headers "$SYS/usr/include" 11.5.117
+  assert_equal "$(versions)" '2 12040'
+  rm -r "$CUDNN/include"
+  run versions
+  assert_output_has "cuDNN 9.2.0 has no headers here, so a build would take $SYS/usr/include/cudnn_version.h"
+}
+
+@test "a toolkit that has moved gets its name back by the commands in the hint" {
+  cudaenv add "$CUDA" --name prod
+  mv "$CUDA" "$T/moved"
+  run selected prod
+  assert_output_has "run 'cudaenv remove prod' and then 'cudaenv add PATH --name prod'"
+  cudaenv remove prod && cudaenv add "$T/moved" --name prod
+  assert_equal "$(selected prod)" cuda:12.4+cudnn9.2
+}
+
+@test "a pin or a default that is a link to nothing selects nothing else in its place" {
+  mkdir inner && cd inner
+  for file in "$PWD/.cudaversion" "$ROOT/version"; do
+    ln -s nowhere "$file"
+    assert_refused "$file is a link to nowhere, which cannot be found"
+    rm "$file"
+    cd "$T"
+  done
+}
+
 @test "a damaged cuDNN is refused, and no other takes its place" {
   rm "$CUDNN/lib64/libcudnn_ops.so.9.2.0"
+  assert_refused "cuDNN 9.2.0 at $CUDNN has lost its libcudnn_ops.so"
+  rm "$CUDNN"/lib64/libcudnn_ops.*
   assert_refused "cuDNN 9.2.0 at $CUDNN has lost its libcudnn_ops.so.9"
   rm "$CUDNN/lib64/libcudnn.so.9.2.0"
   assert_refused "is registered at $CUDNN, but has lost its libcudnn.so.9.2.0" "run 'cudaenv remove cudnn-9.2.0-cuda12'"

@@ -141,10 +141,13 @@ mirror_cublas_lt() {
   run cudaenv install 12.4 --cudnn 9.1 --yes
   assert_output_has "cuDNN 9.1.0 cannot run without cuBLAS" "run 'cudaenv install 12.4 --profile default'"
   cudaenv verify 12.4 --cudnn none
-  run cudaenv verify 12.4
-  assert_status 3
-  assert_output_has "cuDNN 9.1.0 opens libcublasLt.so.12 when it runs, and $K has none"
-  assert_output_lacks sound
+  for case in '0' '3 --cudnn 9.1'; do # it fails only a selection that asks for it
+    # shellcheck disable=SC2086 # they are several
+    run cudaenv verify 12.4 ${case:1}
+    assert_status "${case::1}"
+    assert_output_has "cuDNN 9.1.0 opens libcublasLt.so.12 when it runs, and $K has none" fix:
+    assert_output_lacks sound
+  done
   run_printed_command
   assert_status 0
   cudaenv verify 12.4
@@ -174,4 +177,24 @@ mirror_cublas_lt() {
   run cudaenv install 12.6 --yes
   assert_status 1
   assert_output_has 'has lost its libcudart' 'cudaenv did not install it'
+}
+
+@test "a cuDNN for another CUDA is named as such, and not as one that lacks cuBLAS" {
+  cudaenv install 12.4 --profile minimal --yes
+  make_cudnn "$T/cudnn" 9.1.0 13.0
+  printf '\0libcublasLt.so.13\0' >>"$T/cudnn/lib64/libcudnn_adv.so.9"
+  cudaenv add "$T/cudnn"
+  sed -i 's/^cuda = .*/cuda = ""/' "$ROOT/registry.toml"
+  run cudaenv verify 12.4 --cudnn 9
+  assert_status 3
+  assert_output_has 'was built for CUDA 13'
+}
+
+@test "an install that another was copied over is not called installed" {
+  mirror_toolkit 12.6.0 12.6.37
+  cudaenv install 12.4 --yes
+  cudaenv install 12.6 --yes
+  cp -a "$ROOT/cuda/12.6.0/." "$K"
+  repairs "it now holds CUDA 12.6.0" 12.4
+  output=$(cudaenv exec 12.4 -- nvcc) assert_output_has 'release 12.4'
 }

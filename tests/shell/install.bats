@@ -219,8 +219,9 @@ teardown() { stop_mirror; }
   cudaenv uninstall cudnn-9.1.0-cuda12
   [[ -e $view/lib64/libcudart.so.12 && ! -L $view/lib64/libcudnn.so.9 ]] # a RUNPATH may need the first
   echo mine >"$view/lib64/libmine.so"
+  ln -s /bin/true "$view/bin/gcc"
   cudaenv uninstall 12.4
-  assert_equal "$(cd "$ROOT/views" && find . ! -type d ! -name '.*')" "./${view##*/}/lib64/libmine.so"
+  assert_equal "$(cd "$ROOT/views" && find . ! -type d ! -name '.*' -printf '%f\n' | sort | xargs)" 'gcc libmine.so'
   assert_equal "$(ls "$ROOT/cuda/12.4.1")$(registered)" link
   [[ -e $T/precious/file ]]
   cudaenv install 12.4 --yes

@@ -56,6 +56,9 @@ cudaenv list
 cudaenv doctor
 cudaenv scan && cudaenv verify --all --cudnn none && cudaenv match && cudaenv export modules modules
 CUDAENV_SITE=$T/nfs/site cudaenv exec 12.4 --cudnn none -- nvcc
+CPATH=$T/nfs/include cudaenv exec 12.4 --cudnn none -- nvcc
+PATH=$PATH:$T/nfs/bin cudaenv exec 12.4 --cudnn none -- nvcc
+export VIRTUAL_ENV=$T/nfs/venv; eval "$(cudaenv init bash)"; cudaenv use 12.4 --cudnn none; cd .; nvcc
 END
   for number in 1 2; do
     assert_equal "$(<"$T/said-$number")" $'Cuda compilation tools, release 12.4, V12.4.127\nstatus 0'
@@ -69,6 +72,9 @@ END
   assert_said 8 "$dead" 'status 0'
   assert_said 9 "$dead" 'cuda/12.4' 'status 0'
   assert_said 10 "the site $T/nfs/site: $dead" 'status 0'
+  for number in 11 12 13; do
+    assert_said "$number" "$dead" 'release 12.4' 'status 0'
+  done
 }
 
 @test "a wait for a lock is announced, and ends with the lock" {
@@ -93,6 +99,13 @@ END
   seq 8 | "${without_locks[@]}" xargs -P 8 -I {} cudaenv add "$T/copy{}" --name 'copy{}'
   assert_equal "$(cudaenv list --bare | grep -c '^copy') $(cudaenv global)" '8 12.4'
   [[ ! -L $ROOT/lock.held ]]
+
+  ln -s elsewhere:1 "$ROOT/install.lock.held"
+  CUDAENV_INSTALL_TIMEOUT=1 run "${without_locks[@]}" cudaenv uninstall 12.4
+  assert_output_has "still holds $ROOT/install.lock after 1 s" 'if process elsewhere:1 has ended'
+  eval "${output##*run: }"
+  run "${without_locks[@]}" cudaenv uninstall copy1
+  assert_output_has 'is not a folder that cudaenv installed'
 }
 
 @test "a bad line of the site's settings costs only its own setting" {
@@ -135,6 +148,7 @@ END
     run as_owner $words
     assert_output_has "warning: under umask 077 other users cannot read" "chmod -R go+rX $SITE"
   done
+  cure=$(grep -o 'chmod .*' <<<"$output")
   for words in 'exec true' list doctor; do
     # shellcheck disable=SC2086 # they are several
     run as_user "$T/bin/cudaenv" $words
@@ -143,7 +157,8 @@ END
   chmod go+rx "$SITE"
   run as_user "$T/bin/cudaenv" exec true
   assert_output_has "doing without the site's default: cannot read $SITE/version"
-  chmod -R go+rX "$SITE"
+  eval "$cure"
+  as_user test -r "$T/modules/cuda/11.8"
   assert_equal "$(as_user "$T/bin/cudaenv" exec printenv CUDAENV_PROMPT 2>&1)" cuda:11.8+cudnn8.9
 }
 
@@ -174,6 +189,8 @@ END
   assert_output_has "this shell's 12.4 overrides the cudnn 8 of"
   job_after $'12.4\ncudnn 8' '--cudnn 9'
   assert_output_has "this shell's cudnn 9 overrides the cudnn 8 of"
+  job_after $'12.4\nlibs off' '--libs toolkit'
+  assert_output_has "this shell's libs toolkit overrides the libs off of"
   job_after $'12\ncudnn 9' 12.4
   assert_equal "$output" ''
   assert_equal "$(cudaenv exec 11.8 -- true 2>&1)" ''
@@ -215,6 +232,13 @@ END
   ln -s ../.cudaversion .cudaversion
   cudaenv local 12.4
   assert_equal "$(<../.cudaversion)" 12.4
+}
+
+@test "a build's variable that leads to another toolkit is set aside, and one that holds a command stays" {
+  make_toolkit "$T/old" 11.8.89
+  export NVCC=$T/old/bin/nvcc CUDA_INC_PATH=$T/old/include LD_RUN_PATH=$T/old/lib64:/mine PYTORCH_NVCC='ccache nvcc'
+  run cudaenv exec 12.4 -- sh -c 'echo "${NVCC-}${CUDA_INC_PATH-}$LD_RUN_PATH $PYTORCH_NVCC"; cudaenv exec system -- printenv NVCC'
+  assert_equal "${lines[*]}" "/mine ccache nvcc $NVCC"
 }
 
 @test "exported modules follow the setting for libs" {

@@ -94,6 +94,11 @@ let_time_pass() {
   assert_equal "$(cudaenv prefix)" "$VIEW"
   [[ -e $VIEW/bin/nvcc && -L $VIEW/lib64/libcudart.so.11.0 ]]
 
+  echo 'NVCC_APPEND_FLAGS = -O3' >>"$VIEW/bin/nvcc.profile"
+  run cudaenv prefix
+  assert_output_has 'nvcc.profile was edited'
+  grep -q O3 "$VIEW"/bin/nvcc.profile.edited-*
+
   rm "$VIEW/include/cudnn.h" && echo mine >"$VIEW/include/cudnn.h"
   other=$(cudaenv prefix)
   assert_equal "$(realpath "$other/include/cudnn.h")" "$SYS/opt/cudnn/include/cudnn.h"

@@ -246,7 +246,7 @@ std::optional<Tool> any_tool(const std::vector<Tool>& active) {
   tool.root = *rc::gen::elementOf(roots[static_cast<std::size_t>(tool.kind)]);
   tool.list = *rc::gen::element<std::string>("PATH", "LD_LIBRARY_PATH", "LIBRARY_PATH", "PKG_CONFIG_PATH",
                                              "XLA_FLAGS", "CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH",
-                                             "CMAKE_PREFIX_PATH");
+                                             "CMAKE_PREFIX_PATH", "LD_RUN_PATH");
   tool.scalar = *rc::gen::element<std::string>("CUDA_HOME", "CUDACXX", "EDITOR");
   return tool;
 }

@@ -1,7 +1,6 @@
 #include "cli/common/choice.hpp"
 
 #include "activate/activation.hpp"
-#include "activate/advice.hpp"
 #include "catalog/kinds.hpp"
 #include "select/resolve.hpp"
 #include "util/terminal.hpp"
@@ -102,9 +101,7 @@ Launch chosen_launch(const Invocation& call) {
   }
   Activation activation = activate(host, call.store, std::move(*selection));
   std::ranges::for_each(activation.notes, say);
-  if (const auto warning = warning_of_other_nvcc(activation)) {
-    warn(*warning);
-  }
+  std::ranges::for_each(activation.warnings, warn);
   return {std::move(activation.environment), std::move(activation.changes)};
 }
 

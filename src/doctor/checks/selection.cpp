@@ -11,14 +11,14 @@ namespace cudaenv::doctor {
 
 namespace {
 
-/// Empty if all that is missing must be downloaded by hand, as the error's hint says.
+/// Empty if the cure is in the error's hint: a download by hand, or the repair of a damaged entry.
 std::string fix_for_unmet(const SystemSnapshot& snapshot, Request request) {
   std::erase_if(request.components, [](const auto& choice) { return !has_source(choice.first); });
   try {
-    resolve_among(snapshot.host, snapshot.installed, request);
+    resolve_among(snapshot.host, snapshot.registered, request);
     return "";
-  } catch (const Error&) {
-    return install_command_for(request);
+  } catch (const Error& error) {
+    return error.kind() == ErrorKind::not_installed ? install_command_for(request) : "";
   }
 }
 
@@ -35,7 +35,7 @@ void check_selection(const SystemSnapshot& snapshot, Findings& findings) {
       return;
     }
     fix = fix_for_unmet(snapshot, request);
-    const Selection selection = resolve_among(snapshot.host, snapshot.installed, request);
+    const Selection selection = resolve_among(snapshot.host, snapshot.registered, request);
     if (!snapshot.toolkit || snapshot.toolkit->version.series() != selection.toolkit.version.series()) {
       findings.push_back(
           {"selection-inactive",
