@@ -123,7 +123,9 @@ void follow_exported_module(Record& record, const Environment& environment) {
 /// part that has that version in it.
 std::optional<Path> root_of_module(const Record& record, const std::string& module) {
   const auto version = version_after(module.substr(std::min(module.rfind('/'), module.size())), "/");
-  for (const ListEdit& edit : record.lists) {
+  std::vector<ListEdit> edits = record.lists;
+  append_all(edits, record.retired);
+  for (const ListEdit& edit : edits) {
     for (const Displaced& displaced : edit.displaced) {
       if (const std::size_t at = version ? displaced.entry.find(version->text()) : std::string::npos;
           at != std::string::npos) {
@@ -202,6 +204,7 @@ bool follow_other_tools(Record& record, const Environment& environment) {
   if (before == now) {
     return false;
   }
+  forget_what_has_left(record, environment);
   if (count_of(now) >= count_of(before)) {
     save_edits(record, std::string{k_saved} + before, environment);
   } else if (const auto returned = record.memos.extract(std::string{k_saved} + now)) {
@@ -209,7 +212,6 @@ bool follow_other_tools(Record& record, const Environment& environment) {
     resume_edits(record.lists, saved.lists, saved, environment);
     resume_edits(record.scalars, saved.scalars, saved, environment);
   }
-  forget_what_has_left(record, environment);
   return true;
 }
 

@@ -87,6 +87,10 @@ Strings check_soundness(const Host& host, const Store& store, const Activation& 
   } else if (auto mixed = nvcc ? check_own_nvcc(host, store, toolkit, *nvcc) : std::nullopt) {
     warnings.push_back(std::move(*mixed));
   }
+  if (!toolkit.parts.has_runtime) {
+    warnings.push_back(fmt::format("this CUDA {} has no libcudart, so programs would load another toolkit's",
+                                   toolkit.version.series().text()));
+  }
   const ByKind<Component> components = view_components(activation.selection, activation.fit);
   if (const Component* cudnn = components.get(cudnn_kind())) {
     check_cudnn_parts(*cudnn);

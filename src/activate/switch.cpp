@@ -44,6 +44,14 @@ Strings set_aside_by(const ListEdit& edit) {
   return entries;
 }
 
+/// Whether an entry of the user's that it moved to the front is ahead of its old neighbour again.
+bool is_moved_again(const ListEdit& edit, const Strings& list) {
+  return std::ranges::any_of(edit.displaced, [&](const Displaced& moved) {
+    return contains(edit.added, moved.entry) &&
+           std::find(std::ranges::find(list, moved.entry), list.end(), moved.predecessor) != list.end();
+  });
+}
+
 std::size_t bytes_of(const ListEdit& edit) {
   std::size_t bytes = join(edit.added, ":").size();
   for (const Displaced& displaced : edit.displaced) {
@@ -170,13 +178,17 @@ private:
     }
     // If all that happened is that these came in front, the user may have typed this. Otherwise a tool has
     // the copy, and may bring it back once more.
-    const bool may_be_typed = !is_restored && !m_tools_changed && set_aside.empty() && !edit.added.empty() &&
-                              entries.front() == edit.added.front();
-    if (may_be_typed && !edit.displaced.empty()) { // they are the user's own, and the edit only moved them
-      return true;
+    const bool is_by_user = !is_restored && !m_tools_changed;
+    const bool may_be_typed = is_by_user && !edit.added.empty() && entries.front() == edit.added.front();
+    // The entries are the user's own. Once the user has moved them, or taken out the others, the edit is
+    // over.
+    if (set_aside.size() < edit.displaced.size() && is_by_user &&
+        (may_be_typed || !is_moved_again(edit, entries))) {
+      return may_be_typed || !set_aside.empty();
     }
     // Say so and forget it, so that typing it again holds.
-    const bool alone = may_be_typed && are_as_left(edit.variable, without(entries, edit.added));
+    const bool alone =
+        may_be_typed && set_aside.empty() && are_as_left(edit.variable, without(entries, edit.added));
     if (alone) {
       m_notes.push_back(fmt::format("took {} off {} again, where an earlier selection had put it",
                                     join(edit.added, " and "), edit.variable));

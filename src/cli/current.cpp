@@ -35,8 +35,8 @@ Exit run(const Invocation& call) {
     const Activation activation = activate(call.host, call.store, *selection);
     if (!call.arguments.has("--json") && !call.arguments.has("--bare")) {
       std::ranges::for_each(activation.routine_notes, say);
-      std::ranges::for_each(activation.warnings, warn);
     }
+    std::ranges::for_each(activation.warnings, warn);
     selection = activation.in_effect();
   }
   if (call.arguments.has("--json")) {

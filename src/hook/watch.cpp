@@ -91,6 +91,9 @@ void Watch::add(const Activation& activation) {
     add(libraries + component.library.filename().native());
     add(libraries + soname_of(component));
   }
+  for (const Path& file : activation.selection.passed_over) {
+    add(file);
+  }
   if (const auto& python = activation.fit.python) {
     if (python->project ==
         m_folder) { // the shell does not look for this sort, but sees that it leaves the base

@@ -34,6 +34,12 @@ std::optional<std::string> lost_runtime_soname(const Toolkit& toolkit) {
   return soname.empty() || find_in(toolkit.parts.libraries, soname) ? std::nullopt : std::optional{soname};
 }
 
+bool has_runtime_links(const Toolkit& toolkit) {
+  return std::ranges::any_of(toolkit.parts.libraries, [](const Folder& folder) {
+    return !list_names(folder.path, "libcudart.so").empty();
+  });
+}
+
 /// Whether more than empty folders is left of a toolkit that has neither nvcc nor a runtime.
 bool has_remains(const Toolkit& toolkit) {
   return !is_shared_root(toolkit.root) &&
@@ -53,7 +59,7 @@ std::string runtime_soname(const Version& build) {
 Checked<Toolkit> compare_toolkit(const Toolkit& registered, Toolkit found) {
   const Version& build = registered.build;
   const bool same_series = found.version.series() == registered.version.series();
-  if (same_series && !build.empty() && !found.parts.has_runtime) {
+  if (!found.parts.has_runtime && same_series && (!build.empty() || has_runtime_links(found))) {
     return {Condition::damaged, "has lost its libcudart"};
   }
   if (!is_same_release(registered, found)) {

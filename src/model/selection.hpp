@@ -15,6 +15,7 @@ struct Selection {
   Libs libs = Libs::automatic;
   bool had_compiler = false; ///< the toolkit was registered with an nvcc, whether or not it has one here
   Strings warnings;          ///< about a better entry that this host lacks, or a setting that was ignored
+  Paths passed_over;         ///< a file of each such entry, which would show that it is back
   bool needs_scan = false;   ///< the disk has something in an entry's place that the registry does not know
 };
 

@@ -112,6 +112,7 @@ std::optional<Component> first_sound(Selection& selection, const Components& ran
       unusable = this_one;
       break;
     }
+    selection.passed_over.push_back(copy.library);
     unusable = unusable.value_or(Unusable{copy, checked});
   }
   return std::nullopt;

@@ -64,6 +64,7 @@ Selection select_toolkit(const Host& host, const Entries& entries, const Request
         throw this_one.error(request.origin);
       }
       selection.needs_scan |= checked.condition == Condition::replaced;
+      selection.passed_over.push_back(registered->root / "bin");
       unusable = unusable.value_or(Unusable{*registered, checked});
       continue;
     }

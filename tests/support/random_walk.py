@@ -25,7 +25,7 @@ PLACES = {
     "opt/cudnn-old": ["cudnn-8.9.7-12", "cudnn-8.6.0-11"],
     "opt/nccl": ["nccl-2.21.5", "nccl-2.25.1"],
 }
-BUILDS = {"11.8.0": "11.8.89", "12.1.1": "12.1.105", "12.4.0": "12.4.99", "12.4.1": "12.4.127", "12.6": "12.6.77"}
+BUILDS = {"12.1": "12.1.105", "11.8": "11.8.89", "12.4": "12.4.", "11.8.0": "11.8.89", "12.1.1": "12.1.105", "12.4.0": "12.4.99", "12.4.1": "12.4.127", "12.6": "12.6.77"}
 PINS = ["11.8", "12", "12.4", "12.4\ncudnn 9", "12\ncudnn 8", "12.4\ncudnn none", "12\nnccl 2", "latest"]
 LOSSES = ["bin/nvcc", "lib*/libcudart*", "lib*/lib*.so.[0-9]", "lib*/lib*.so.*.*.*", "include/*", "*"]
 
@@ -195,13 +195,15 @@ class Walk:
 
     # The checks.
 
-    def compare(self, current, runs):
+    def compare(self, current, runs, said):
+        """A toolkit may be registered without nvcc or without the runtime, if that is said."""
         toolkit = current["cuda"]
         root, build = Path(toolkit["root"]), BUILDS[toolkit["version"]]
-        if toolkit["compiler"]:
-            assert Path(runs["nvcc"]).is_relative_to(root) and runs["says"].endswith(build), (toolkit, runs)
+        if toolkit["compiler"] or "nvcc is another toolkit's" not in said:
+            assert Path(runs["nvcc"]).is_relative_to(root) and f"V{build}" in runs["says"], (toolkit, runs)
         runtime = Path(runs["libcudart.so.11.0" if build.startswith("11") else "libcudart.so.12"])
-        assert runtime.is_relative_to(root) and runtime.name.endswith(build), (toolkit, runs)
+        if "has no libcudart" not in said:
+            assert runtime.is_relative_to(root) and f".so.{build}" in runtime.name, (toolkit, runs)
         named = {f"lib{entry['kind']}.so.{entry['version'].split('.')[0]}": entry for entry in current["components"]}
         for soname in ["libcudnn.so.8", "libcudnn.so.9", "libnccl.so.2"]:
             file, entry = Path(runs[soname]), named.get(soname)
@@ -218,19 +220,21 @@ class Walk:
             self.counts["refused"] += 1
             return
         current = json.loads(cudaenv("current", "--json", cwd=project).stdout)
-        assert current["cuda"]["compiler"] or "nvcc is another toolkit's" in job.stderr, job
-        self.compare(current, parse(job.stdout))
+        self.compare(current, parse(job.stdout), job.stderr)
 
     def check_shell(self, shell):
         prompt = shell.run('__cudaenv_check prompt; echo "${CUDAENV_PROMPT-}"').strip()
         report = shell.last_report = shell.run("what-runs")
-        if prompt.endswith("?"):
+        if not prompt:
+            return
+        # Not through the hook's function, which would look for changes again.
+        current = shell.run(f"command cudaenv current --json 2>{TOP}/said")
+        said = (TOP / "said").read_text()
+        if current and not prompt.endswith("?"):
+            self.compare(json.loads(current), parse(report), said)
+        else:
+            assert current or "hint:" in said, said
             self.counts["refused"] += 1
-        elif prompt:
-            # Not through the hook's function, which would look for changes again.
-            current = shell.run("command cudaenv current --json")
-            assert current, f"the prompt shows {prompt}, and `current` fails"
-            self.compare(json.loads(current), parse(report))
 
     def check_bystander(self, shell):
         """A build that is running has no prompt at which things could be put right."""

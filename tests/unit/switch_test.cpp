@@ -100,6 +100,14 @@ TEST(Switch, KeepsAnEntryThatTheUserTypesAfterwards) {
   EXPECT_EQ(typed(first.environment).environment.get("PATH"), "/cuda/a/bin:/usr/bin");
 }
 
+TEST(Switch, BringsBackNothingThatTheUserTookOutAfterLeaving) {
+  for (const std::string own : {"/cuda/a/bin:/x", "/x:/cuda/a/bin"}) {
+    const Environment left =
+        switched(switched(Environment{{{"PATH", own + ":/cuda/old/bin"}}}, selecting("a")), {});
+    EXPECT_EQ(switched(with(left, "PATH", own), {}).get("PATH"), own);
+  }
+}
+
 TEST(Switch, TheRecordStaysSmall) {
   Environment environment{{{"PATH", "/usr/bin"}}};
   for (int i = 0; i < 200; ++i) {
