@@ -14,7 +14,9 @@ Exit run_command_line(Strings words) {
   if (rerun_without_evaluation(host, words)) {
     return Exit::done;
   }
-  const std::vector<Command> commands = all_commands();
+  // Describing every command would be a tenth of the work of a switch.
+  const std::vector<Command> commands =
+      !words.empty() && words[0] == "hook" ? std::vector{hook_command()} : all_commands();
   if (words.empty()) {
     print_message(overview(commands));
     return Exit::usage;

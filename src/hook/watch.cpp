@@ -5,7 +5,6 @@
 #include "python/project.hpp"
 #include "registry/store.hpp"
 #include "select/request.hpp"
-#include "util/error.hpp"
 #include "util/mounts.hpp"
 
 #include <fmt/format.h>
@@ -20,13 +19,9 @@ bool exists(const std::string& path) {
 } // namespace
 
 Watch::Watch(const Host& host) {
-  try {
-    const Store store = Store::of(host);
-    std::ranges::copy(store.stamps(), std::back_inserter(m_paths));
-    m_pin = store.root.empty() ? "" : store.root.native() + "/version";
-  } catch (const Error&) { // a root that may not be used; the switch says so
-    m_paths.clear();
-  }
+  const Store store = Store::of(host);
+  std::ranges::copy(store.stamps(), std::back_inserter(m_paths));
+  m_pin = store.root.empty() ? "" : store.root.native() + "/version";
   add_place(host);
   if (m_venv.starts_with('/')) {
     add(m_venv + '/');

@@ -27,8 +27,9 @@ Path poetry_environments_folder(const Host& host) {
 std::optional<std::string> poetry_tag(const Path& folder) {
   std::string hexadecimal;
   try {
+    const Strings command{"sh", "-c", R"(printf %s "$0" | sha256sum)", real_path(folder).value_or(folder)};
     hexadecimal =
-        run({{"sh", "-c", R"(printf %s "$0" | sha256sum)", real_path(folder).value_or(folder)}}).output;
+        run({command, Environment{{{"PATH", "/usr/bin:/bin"}}}}).output; // never a clone's own program
   } catch (const Error&) {
     return std::nullopt;
   }
@@ -61,7 +62,8 @@ Paths environments_of_project(const Host& host, const Path& folder) {
     }
     if (path.ends_with("/envs")) {
       Paths all = glob_paths(path, "*");
-      std::ranges::stable_partition(all, [](const Path& prefix) { return prefix.filename() == "default"; });
+      std::stable_partition(all.begin(), all.end(),
+                            [](const Path& prefix) { return prefix.filename() == "default"; });
       append_all(prefixes, all);
     } else {
       prefixes.push_back(Path{path}.parent_path());

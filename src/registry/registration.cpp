@@ -2,14 +2,15 @@
 
 #include "catalog/kinds.hpp"
 #include "layout/components.hpp"
-#include "layout/condition.hpp"
 #include "layout/owner.hpp"
 #include "layout/recognise.hpp"
 #include "model/spec.hpp"
 #include "registry/cache.hpp"
 #include "registry/discover.hpp"
+#include "registry/merge.hpp"
 #include "registry/naming.hpp"
 #include "util/error.hpp"
+#include "util/mounts.hpp"
 #include "util/terminal.hpp"
 
 #include <fmt/format.h>
@@ -18,20 +19,6 @@
 
 namespace cudaenv {
 namespace {
-
-// What identifies an entry.
-const Path& place_of(const Toolkit& toolkit) {
-  return toolkit.root;
-}
-const Path& place_of(const Component& component) {
-  return component.library;
-}
-
-template <typename Range>
-auto find_place(Range& entries, const Path& place) {
-  return std::ranges::find_if(entries,
-                              [&](const auto& entry) { return place_of(entry).native() == place.native(); });
-}
 
 /// Finds what roots hold, each thing once.
 class Inspection {
@@ -109,76 +96,6 @@ const ComponentKind* kind_in_name(std::string_view name) {
   return find_kind(lower.substr(0, lower.find_first_of("-0123456789")));
 }
 
-/// Whether what was found in an entry's place is what that entry says.
-bool is_unchanged(const Toolkit& entry, const Toolkit& found) {
-  return is_same_release(entry, found);
-}
-bool is_unchanged(const Component& entry, const Component& found) {
-  return entry.version == found.version && builds_agree(entry.cuda, found.cuda);
-}
-
-/// A scan does not take a loss for the truth. The entry is how damage is recognised, and other hosts that
-/// share the registry may have the whole toolkit.
-void keep_what_was_lost(const Entries& registered, Entries& found) {
-  for (Toolkit& toolkit : found.toolkits) {
-    const auto entry = find_place(registered.toolkits, toolkit.root);
-    if (entry == registered.toolkits.end()) {
-      continue;
-    }
-    const Condition condition = compare_toolkit(*entry, toolkit).condition;
-    if (condition == Condition::damaged) {
-      toolkit = *entry;
-    } else if (condition == Condition::sound) {
-      toolkit.compiler = toolkit.compiler || entry->compiler;
-    }
-  }
-  for (Component& component : found.components) {
-    const auto entry = find_place(registered.components, component.library);
-    if (entry != registered.components.end() && is_unchanged(*entry, component) &&
-        entry->cuda.size() > component.cuda.size()) {
-      component.cuda = entry->cuda;
-    }
-  }
-}
-
-/// Brings `stored` up to date with `found`, and names them. `visible` has the site's entries too. Returns
-/// those that are new.
-template <typename Entry>
-std::vector<Entry> merge(std::vector<Entry>& stored, const std::vector<Entry>& visible,
-                         std::vector<Entry>& found, std::set<std::string>& names, const Store& store) {
-  std::vector<Entry> added;
-  for (Entry& entry : found) {
-    const auto old = find_place(stored, place_of(entry));
-    const auto known = find_place(visible, place_of(entry));
-    // After a change in place, a name with the old version in it would lie.
-    const bool keeps_name =
-        known != visible.end() &&
-        (is_unchanged(*known, entry) ? old != stored.end()
-                                     : !contains_text(known->name, known->version.text()));
-    if (keeps_name) {
-      entry.name = known->name;
-    } else {
-      entry.name = choose_name(entry, store, [&](const std::string& name) { return names.contains(name); });
-      names.insert(entry.name);
-    }
-    if (old != stored.end()) {
-      *old = entry;
-    } else {
-      stored.push_back(entry);
-      added.push_back(entry);
-    }
-  }
-  return added;
-}
-
-Entries merge(Registry& registry, Entries& found, const Store& store) {
-  const Registry visible = with_site(registry, store);
-  const Strings taken = visible.names();
-  std::set<std::string> names(taken.begin(), taken.end());
-  return {merge(registry.toolkits, visible.toolkits, found.toolkits, names, store),
-          merge(registry.components, visible.components, found.components, names, store)};
-}
-
 template <typename Entry>
 void rename_entry(Registry& registry, std::vector<Entry>& stored, Entry& entry, const std::string& name) {
   if (entry.name != name && registry.has_name(name)) {
@@ -186,18 +103,6 @@ void rename_entry(Registry& registry, std::vector<Entry>& stored, Entry& entry, 
                 Hint{fmt::format("choose another, or run 'cudaenv remove {}'", name)}};
   }
   entry.name = find_place(stored, place_of(entry))->name = name;
-}
-
-/// Drops what was removed, and what the site's registry already offers.
-template <typename Entry>
-void drop_unwanted(std::vector<Entry>& found, const Paths& removed, const std::vector<Entry>& own,
-                   const std::vector<Entry>& visible) {
-  std::erase_if(found, [&](const Entry& entry) {
-    const Path& place = place_of(entry);
-    const auto offered = find_place(visible, place);
-    return contains(removed, place) ||
-           (find_place(own, place) == own.end() && offered != visible.end() && is_unchanged(*offered, entry));
-  });
 }
 
 /// A view links to a library's real file, whose name changes with its version.
@@ -262,7 +167,7 @@ Entries add_folder(const Host& host, const Store& store, const Path& folder,
       return find_place(found.toolkits, place) != found.toolkits.end() ||
              find_place(found.components, place) != found.components.end();
     });
-    merge(registry, found, store);
+    merge_found(registry, found, store);
     if (name && !found.toolkits.empty()) {
       rename_entry(registry, registry.toolkits, found.toolkits.front(), *name);
     } else if (name) {
@@ -283,12 +188,7 @@ Scan scan(const Host& host, const Store& store, Saving saving) {
 
   Scan result;
   const auto apply = [&](Registry& registry) {
-    Entries wanted = found;
-    const Registry visible = with_site(registry, store);
-    keep_what_was_lost(visible, wanted);
-    drop_unwanted(wanted.toolkits, registry.removed, registry.toolkits, visible.toolkits);
-    drop_unwanted(wanted.components, registry.removed, registry.components, visible.components);
-    result.added = merge(registry, wanted, store);
+    result.added = merge_scanned(registry, found, store);
     result.visible = with_site(registry, store);
   };
   if (saving == Saving::required) {

@@ -34,7 +34,7 @@ assert_refused() {
   run selected
   assert_output_has "cuDNN 9.4.0 has replaced 9.2.0 in $CUDNN. Modules" cuda:12.4+cudnn9.4
   for version in 9.3.0 9.1.0 9.3.0; do
-    rm -r "$CUDNN" "$ROOT/views"
+    rm -rf "$CUDNN" "${ROOT:?}/views"
     make_cudnn "$CUDNN" "$version" 12.4
     assert_equal "$(selected)" "cuda:12.4+cudnn${version%.0}"
     assert_equal "$(selected --cudnn 9)" "cuda:12.4+cudnn${version%.0}"

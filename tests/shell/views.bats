@@ -16,7 +16,7 @@ setup() {
 }
 
 contents() {
-  (cd "${1:-$VIEW}" && find . -type f -exec cksum {} + -o -printf '%P %y %l\n' | sort)
+  (cd "$VIEW" && find . -type f -exec cksum {} + -o -printf '%P %y %l\n' | sort)
 }
 
 # Lets the view count as known to be whole, as it does once the file system's clock has moved on.

@@ -25,13 +25,44 @@ PLACES = {
     "opt/cudnn-old": ["cudnn-8.9.7-12", "cudnn-8.6.0-11"],
     "opt/nccl": ["nccl-2.21.5", "nccl-2.25.1"],
 }
-BUILDS = {"12.1": "12.1.105", "11.8": "11.8.89", "12.4": "12.4.", "11.8.0": "11.8.89", "12.1.1": "12.1.105", "12.4.0": "12.4.99", "12.4.1": "12.4.127", "12.6": "12.6.77"}
-PINS = ["11.8", "12", "12.4", "12.4\ncudnn 9", "12\ncudnn 8", "12.4\ncudnn none", "12\nnccl 2", "latest"]
-LOSSES = ["bin/nvcc", "lib*/libcudart*", "lib*/lib*.so.[0-9]", "lib*/lib*.so.*.*.*", "include/*", "*"]
+BUILDS = {
+    "12.1": "12.1.105",
+    "11.8": "11.8.89",
+    "12.4": "12.4.",
+    "11.8.0": "11.8.89",
+    "12.1.1": "12.1.105",
+    "12.4.0": "12.4.99",
+    "12.4.1": "12.4.127",
+    "12.6": "12.6.77",
+}
+PINS = [
+    "11.8",
+    "12",
+    "12.4",
+    "12.4\ncudnn 9",
+    "12\ncudnn 8",
+    "12.4\ncudnn none",
+    "12\nnccl 2",
+    "latest",
+]
+LOSSES = [
+    "bin/nvcc",
+    "lib*/libcudart*",
+    "lib*/lib*.so.[0-9]",
+    "lib*/lib*.so.*.*.*",
+    "include/*",
+    "*",
+]
 
 
 def cudaenv(*words, cwd=None):
-    return subprocess.run(["cudaenv", *words], cwd=cwd, text=True, capture_output=True, stdin=subprocess.DEVNULL)
+    return subprocess.run(
+        ["cudaenv", *words],
+        cwd=cwd,
+        text=True,
+        capture_output=True,
+        stdin=subprocess.DEVNULL,
+    )
 
 
 def parse(report):
@@ -55,7 +86,13 @@ class Shell:
         self.host = host
         self.last_report = None  # what ran there, unless the files have changed since
         with open(TOP / "shells.log", "a") as log:
-            self.bash = subprocess.Popen(["bash"], text=True, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=log)
+            self.bash = subprocess.Popen(
+                ["bash"],
+                text=True,
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=log,
+            )
         self.run('eval "$(cudaenv init bash)"')
 
     def run(self, line):
@@ -106,9 +143,13 @@ class Walk:
     # The steps. Each returns what it did.
 
     def switch(self, shell):
-        spec = self.random.choice(["11.8", "12", "12.4", "12.4 --cudnn none", "12.4 --with nccl"])
+        spec = self.random.choice(
+            ["11.8", "12", "12.4", "12.4 --cudnn none", "12.4 --with nccl"]
+        )
         folder = self.random.choice(self.projects)
-        line = self.random.choice([f"cd {folder}"] * 4 + [f"cudaenv use {spec}"] + ["cudaenv use --unset"] * 2)
+        line = self.random.choice(
+            [f"cd {folder}"] * 4 + [f"cudaenv use {spec}"] + ["cudaenv use --unset"] * 2
+        )
         shell.run(line)
         return line
 
@@ -167,9 +208,13 @@ class Walk:
         result = cudaenv("current", "--json", cwd=project)
         if result.returncode == 0 and "warning" not in result.stderr:
             after = self.selected(project).get(kind)
-            is_twin = pattern == "*" and after and after["version"] == damaged["version"]  # as on a host without it
+            is_twin = (
+                pattern == "*" and after and after["version"] == damaged["version"]
+            )  # as on a host without it
             is_newer = after and numbers(after["version"]) > numbers(damaged["version"])
-            assert is_twin or is_newer or (after and after["root"] == damaged["root"]), (pattern, damaged, after)
+            assert (
+                is_twin or is_newer or (after and after["root"] == damaged["root"])
+            ), (pattern, damaged, after)
         self.check_job(project)
         return f"{damaged['root']}/{pattern}"
 
@@ -185,13 +230,19 @@ class Walk:
 
     def entries(self):
         listed = json.loads(cudaenv("list", "--json").stdout)
-        return [(entry["name"], Path(entry["root"])) for entry in listed["toolkits"] + listed["components"]]
+        return [
+            (entry["name"], Path(entry["root"]))
+            for entry in listed["toolkits"] + listed["components"]
+        ]
 
     def selected(self, project):
         current = json.loads(cudaenv("current", "--json", cwd=project).stdout or "{}")
         if not current:
             return {}
-        return {entry.get("kind", "cuda"): entry for entry in [current["cuda"], *current["components"]]}
+        return {
+            entry.get("kind", "cuda"): entry
+            for entry in [current["cuda"], *current["components"]]
+        }
 
     # The checks.
 
@@ -200,15 +251,27 @@ class Walk:
         toolkit = current["cuda"]
         root, build = Path(toolkit["root"]), BUILDS[toolkit["version"]]
         if toolkit["compiler"] or "nvcc is another toolkit's" not in said:
-            assert Path(runs["nvcc"]).is_relative_to(root) and f"V{build}" in runs["says"], (toolkit, runs)
-        runtime = Path(runs["libcudart.so.11.0" if build.startswith("11") else "libcudart.so.12"])
+            assert (
+                Path(runs["nvcc"]).is_relative_to(root) and f"V{build}" in runs["says"]
+            ), (toolkit, runs)
+        runtime = Path(
+            runs["libcudart.so.11.0" if build.startswith("11") else "libcudart.so.12"]
+        )
         if "has no libcudart" not in said:
-            assert runtime.is_relative_to(root) and f".so.{build}" in runtime.name, (toolkit, runs)
-        named = {f"lib{entry['kind']}.so.{entry['version'].split('.')[0]}": entry for entry in current["components"]}
+            assert runtime.is_relative_to(root) and f".so.{build}" in runtime.name, (
+                toolkit,
+                runs,
+            )
+        named = {
+            f"lib{entry['kind']}.so.{entry['version'].split('.')[0]}": entry
+            for entry in current["components"]
+        }
         for soname in ["libcudnn.so.8", "libcudnn.so.9", "libnccl.so.2"]:
             file, entry = Path(runs[soname]), named.get(soname)
             if entry:
-                assert file.is_relative_to(entry["root"]) and file.name.endswith(entry["version"]), (entry, runs)
+                assert file.is_relative_to(entry["root"]) and file.name.endswith(
+                    entry["version"]
+                ), (entry, runs)
             else:
                 assert file.is_relative_to(TOP / "decoys"), (current, runs)
         self.counts["compared"] += 1
@@ -245,17 +308,27 @@ class Walk:
             self.counts["undisturbed"] += 1
 
     def take_step(self):
-        weights = {"switch": 12, "reinstall": 9, "upgrade": 2, "damage": 1, "damage_view": 2}
+        weights = {
+            "switch": 12,
+            "reinstall": 9,
+            "upgrade": 2,
+            "damage": 1,
+            "damage_view": 2,
+        }
         weights |= {"install": 1, "uninstall": 1, "remove": 1}
         (step,) = self.random.choices(list(weights), list(weights.values()))
         shell = self.random.choice(self.shells)
         self.go_to(shell.host)
-        self.history.append(f"host {shell.host}, shell {self.shells.index(shell)}: {step}")
+        self.history.append(
+            f"host {shell.host}, shell {self.shells.index(shell)}: {step}"
+        )
         self.history[-1] += f" {getattr(self, step)(shell)}"
         self.counts[step] += 1
         self.check_shell(shell)
         self.check_job(self.random.choice(self.projects))
-        self.check_bystander(self.random.choice([other for other in self.shells if other is not shell]))
+        self.check_bystander(
+            self.random.choice([other for other in self.shells if other is not shell])
+        )
 
 
 def main():
@@ -265,10 +338,19 @@ def main():
         try:
             walk.take_step()
         except Exception:
-            print(f"seed {seed} failed at step {number + 1}, after:", *walk.history, sep="\n  ")
+            print(
+                f"seed {seed} failed at step {number + 1}, after:",
+                *walk.history,
+                sep="\n  ",
+            )
             raise
-    print(f"seed {seed}, {steps} steps:", ", ".join(f"{count} {name}" for name, count in sorted(walk.counts.items())))
-    assert walk.counts["compared"] > walk.counts["refused"] > 0, "the walk must mostly find something to compare"
+    print(
+        f"seed {seed}, {steps} steps:",
+        ", ".join(f"{count} {name}" for name, count in sorted(walk.counts.items())),
+    )
+    assert (
+        walk.counts["compared"] > walk.counts["refused"] > 0
+    ), "the walk must mostly find something to compare"
 
 
 if __name__ == "__main__":

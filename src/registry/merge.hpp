@@ -1,0 +1,29 @@
+// Bringing a registry up to date with what was found on the disk.
+#pragma once
+
+#include "registry/registry.hpp"
+
+namespace cudaenv {
+
+/// What identifies an entry.
+inline const Path& place_of(const Toolkit& toolkit) {
+  return toolkit.root;
+}
+inline const Path& place_of(const Component& component) {
+  return component.library;
+}
+
+template <typename Range>
+auto find_place(Range& entries, const Path& place) {
+  return std::ranges::find_if(entries,
+                              [&](const auto& entry) { return place_of(entry).native() == place.native(); });
+}
+
+/// Takes `found` for the truth, and gives each entry of it its name. Returns those that are new.
+Entries merge_found(Registry& registry, Entries& found, const Store& store);
+
+/// The same for a scan, which nobody vouches for. It passes over what was removed and what the site offers,
+/// and takes no loss for the truth.
+Entries merge_scanned(Registry& registry, Entries found, const Store& store);
+
+} // namespace cudaenv
