@@ -56,8 +56,7 @@ struct Command {
   Exit (*run)(const Invocation&) = nullptr;
   Strings aliases;
   Rest rest = Rest::none;
-  bool hidden = false;     ///< for our own scripts only
-  bool needs_store = true; ///< false: it gets an empty one, and makes its own
+  bool hidden = false; ///< for our own scripts only
 
   bool is_called(const std::string& word) const { return word == name || contains(aliases, word); }
 };

@@ -6,7 +6,7 @@ namespace cudaenv {
 namespace {
 
 Exit run(const Invocation& call) {
-  return run_hook(call.host, *call.arguments.value("SHELL"), *call.arguments.value("OCCASION"));
+  return run_hook(call.host, call.store, *call.arguments.value("SHELL"), *call.arguments.value("OCCASION"));
 }
 
 } // namespace
@@ -18,8 +18,7 @@ Command hook_command() {
               {{.name = "SHELL", .help = "the shell that evaluates it", .count = Parameter::Count::required},
                {.name = "OCCASION", .help = "why the shell asks", .count = Parameter::Count::required}},
           .run = run,
-          .hidden = true,
-          .needs_store = false};
+          .hidden = true};
 }
 
 } // namespace cudaenv

@@ -115,9 +115,7 @@ Exit dispatch(const std::vector<Command>& commands, Strings words, const Host& h
     rest = split_off_rest(command, own); // CLI11 has no way to pass words on unread
     words.resize(own.size() + 1);
     parser->callback([&, parser] {
-      // Apart, because if it throws inside the braces, GCC 12 destroys the other members after their scope
-      // ends.
-      const Store store = command.needs_store ? Store::of(host) : Store{};
+      const Store store = Store::of(host);
       status = run_command(command, {{host, store}, arguments_of(*parser, command, rest)});
     });
   }

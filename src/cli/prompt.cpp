@@ -6,7 +6,8 @@ namespace cudaenv {
 namespace {
 
 Exit run(const Invocation& call) {
-  return print_answer(call, "prompt", plan_shell_update(call.host).environment.get(k_prompt_variable));
+  return print_answer(call, "prompt",
+                      plan_shell_update(call.host, call.store).environment.get(k_prompt_variable));
 }
 
 } // namespace

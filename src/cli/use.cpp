@@ -92,11 +92,11 @@ Exit run(const Invocation& call) {
   if (!shell) {
     throw no_hook(call.host);
   }
-  const Watch watch{call.host};
+  const Watch watch{call.host, call.store};
   Host wanted = call.host;
   wanted.environment = wanted_environment(call);
   if (setting_of(wanted.environment) == setting_of({})) { // leaving always succeeds, even into an unmet pin
-    update_shell(*shell, call.host, watch, plan_shell_update(wanted), Occasion::use);
+    update_shell(*shell, call.host, watch, plan_shell_update(wanted, call.store), Occasion::use);
     return Exit::done;
   }
 

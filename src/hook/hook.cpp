@@ -16,16 +16,16 @@ void print_for(Shell shell, const std::string& script) {
 
 } // namespace
 
-Exit run_hook(const Host& host, std::string_view shell, std::string_view occasion) {
+Exit run_hook(const Host& host, const Store& store, std::string_view shell, std::string_view occasion) {
   const auto known = parse_shell(shell);
   if (!known) {
     throw Error{fmt::format("there is no hook for '{}'", shell), Hint{"see 'cudaenv init --help'"},
                 ErrorKind::usage};
   }
-  Watch watch{host};
+  Watch watch{host, store};
   constexpr std::array k_occasions{"quiet", "start", "change", "checked",
                                    "prompt"}; // in the order of Occasion
-  update_shell(*known, host, std::move(watch), plan_shell_update(host),
+  update_shell(*known, host, std::move(watch), plan_shell_update(host, store),
                enum_named<Occasion>(k_occasions, occasion).value_or(Occasion::change));
   return Exit::done;
 }

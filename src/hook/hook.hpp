@@ -9,7 +9,7 @@
 namespace cudaenv {
 
 /// `cudaenv hook SHELL OCCASION`: prints the code that brings that shell up to date.
-Exit run_hook(const Host& host, std::string_view shell, std::string_view occasion);
+Exit run_hook(const Host& host, const Store& store, std::string_view shell, std::string_view occasion);
 
 /// The shell whose `cudaenv` function is going to evaluate our output, if one is.
 std::optional<Shell> evaluating_shell(const Host& host);

@@ -63,10 +63,9 @@ ShellUpdate plan_shell_update_for(const Host& host, const Store& store, const Pi
   return update;
 }
 
-ShellUpdate plan_shell_update(const Host& host) {
+ShellUpdate plan_shell_update(const Host& host, const Store& store) {
   std::optional<Request> request;
   try {
-    const Store store = Store::of(host);
     const Pin pin = current_request(host, store);
     request = pin.request;
     return plan_shell_update_for(host, store, pin, resolve(host, store, pin.request));

@@ -21,7 +21,7 @@ struct ShellUpdate {
 };
 
 /// For the request in force.
-ShellUpdate plan_shell_update(const Host& host);
+ShellUpdate plan_shell_update(const Host& host, const Store& store);
 
 /// For a request that has been met already. Throws if its view cannot be built.
 ShellUpdate plan_shell_update_for(const Host& host, const Store& store, const Pin& pin,

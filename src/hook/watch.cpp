@@ -18,8 +18,7 @@ bool exists(const std::string& path) {
 
 } // namespace
 
-Watch::Watch(const Host& host) {
-  const Store store = Store::of(host);
+Watch::Watch(const Host& host, const Store& store) {
   std::ranges::copy(store.stamps(), std::back_inserter(m_paths));
   m_pin = store.root.empty() ? "" : store.root.native() + "/version";
   add_place(host);

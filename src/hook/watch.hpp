@@ -9,7 +9,7 @@ namespace cudaenv {
 class Watch {
 public:
   /// Made before any pin or stored data is read, so that a write meanwhile is not missed.
-  explicit Watch(const Host& host);
+  Watch(const Host& host, const Store& store);
 
   /// Its runtime, nvcc and components, and its Python environment's packages and NVIDIA wheels.
   void add(const Activation& activation);

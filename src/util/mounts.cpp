@@ -1,11 +1,14 @@
 #include "util/mounts.hpp"
 
+#include "util/descriptor.hpp"
 #include "util/process.hpp"
 #include "util/terminal.hpp"
 
 #include <fmt/format.h>
 
+#include <fcntl.h>
 #include <mntent.h>
+
 #include <sys/vfs.h>
 
 #include <set>
@@ -20,6 +23,18 @@ bool needs_a_server(std::string_view type) {
                                                      "fuse", "gpfs",  "lustre", "nfs",      "nfs4",  "panfs",
                                                      "smb3", "pvfs2", "smbfs",  "virtiofs", "wekafs"};
   return type.starts_with("fuse.") || contains(k_types, type);
+}
+
+/// Whether the kernel can tell at once that the path leads into no mount, which spares reading the table of
+/// them.
+bool stays_on_root_file_system(const Path& path) {
+  constexpr long k_openat2 = 437; // Linux 5.12 has all this, and older headers lack the names
+  constexpr std::uint64_t k_resolve_no_xdev = 0x01;
+  constexpr std::uint64_t k_resolve_cached = 0x20;
+  const std::array<std::uint64_t, 3> how{O_PATH | O_CLOEXEC, 0, k_resolve_no_xdev | k_resolve_cached};
+  const Descriptor file{
+      static_cast<int>(::syscall(k_openat2, AT_FDCWD, path.c_str(), how.data(), sizeof how))};
+  return file || errno == ENOENT;
 }
 
 class Mounts {
@@ -114,6 +129,9 @@ bool& avoiding() {
 } // namespace
 
 std::optional<Path> dead_mount_of(const Path& path, seconds wait) {
+  if (!path.is_absolute() || stays_on_root_file_system(path)) {
+    return std::nullopt;
+  }
   return Mounts::of_this_process().dead_on_the_way(path, wait);
 }
 
@@ -128,7 +146,8 @@ void avoid_if_dead(const Path& path, seconds wait) {
 }
 
 bool must_avoid(const Path& path) {
-  const auto mount = avoiding() ? dead_mount_of(path) : std::nullopt;
+  const auto mount =
+      avoiding() ? Mounts::of_this_process().dead_on_the_way(path, k_short_wait) : std::nullopt;
   if (mount) {
     warn_once(fmt::format("{} does not answer, so what lies there is left out", mount->string()));
     errno = ETIMEDOUT;
