@@ -257,3 +257,22 @@ END
   output=$(<"$ROOT/registry.toml") assert_output_has $'[[future]]\nname = \'x\'' cudnn-9.1.0 removed
   cudaenv list
 }
+
+@test "a venv that is activated again in a second project, and then left, leaves PATH as it was" {
+  make_toolkit "$T/11.8" 11.8.89 && cudaenv add "$T/11.8"
+  make_toolkit "$T/12.1" 12.1.105 && cudaenv add "$T/12.1"
+  mkdir a b && echo 11.8 >a/.cudaversion && echo 12.1 >b/.cudaversion
+  python3 -m venv --without-pip "$T/v"
+  PATH=$CUDA/bin:$PATH
+  run bash --norc -i <<'END'
+eval "$(cudaenv init bash)"
+cd a
+source "$T/v/bin/activate"
+cd ../b
+source "$T/v/bin/activate"
+deactivate
+cd ..
+echo "at the end: $PATH."
+END
+  assert_output_has 'CUDA 11.8.0 (set by' 'CUDA 12.1.1 (set by' "at the end: $PATH."
+}
