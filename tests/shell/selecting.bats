@@ -250,3 +250,9 @@ make_wheels() {
   assert_status 1
   assert_equal "$(<"$HOME/.bashrc")" 'alias ll="ls -l"'
 }
+
+@test "a component's version in the toolkit's place selects no toolkit" {
+  run cudaenv exec cudnn-12 -- true
+  assert_status 1
+  assert_output_has cudnn-12
+}

@@ -179,3 +179,15 @@ hook_finds_verdict_of_use() {
   run cudaenv list
   assert_output_has "needs driver 525"
 }
+
+@test "no probe is started in the background when checks are turned off" {
+  cd project
+  # A switch by cd asks the shell to come back at the prompt, to start one.
+  due() { bash -c 'eval "$(cudaenv hook bash change 2>/dev/null)"; echo "$__cudaenv_due"'; }
+  assert_equal "$(due)" 1
+  assert_equal "$(CUDAENV_VERIFY=off due)" ''
+  echo 'verify = false' >"$ROOT/config.toml"
+  assert_equal "$(due)" ''
+  cudaenv hook bash prompt | cat
+  [[ ! -e $ROOT/cache/verdicts ]]
+}
