@@ -16,18 +16,6 @@ constexpr std::string_view k_saved = "saved-";
 
 constexpr const char* k_gpus_variable = "CUDA_VISIBLE_DEVICES";
 
-std::string memo(const Record& record, const std::string& name) {
-  const auto found = record.memos.find(name);
-  return found != record.memos.end() ? found->second : "";
-}
-
-void set_memo(Record& record, const std::string& name, const std::string& value) {
-  record.memos.erase(name);
-  if (!value.empty()) {
-    record.memos[name] = value;
-  }
-}
-
 /// Empty if none of the variables has a value.
 std::string digest_of_values(const Environment& environment, std::initializer_list<const char*> names) {
   Strings values;
@@ -109,14 +97,14 @@ void forget_displaced(Record& record, const PathTest& is_its_own) {
 /// An exported module and the hook can put the very same entries into one shell.
 void follow_exported_module(Record& record, const Environment& environment) {
   const std::string loaded = environment.get(k_module_variable);
-  const std::string earlier = memo(record, k_exported_module);
+  const std::string earlier = record.memo(k_exported_module);
   if (!earlier.empty() && earlier != loaded) {
     forget_displaced(record, [&](const std::string& value) { return names(value, earlier); });
   }
   if (!loaded.empty() && earlier != loaded) {
     hand_over(record, loaded);
   }
-  set_memo(record, k_exported_module, loaded);
+  record.set_memo(k_exported_module, loaded);
 }
 
 /// Where a site's module such as cuda/11.8 has its files: the foremost folder that was set aside, up to the
@@ -137,13 +125,13 @@ std::optional<Path> root_of_module(const Record& record, const std::string& modu
 }
 
 void forget_what_has_left(Record& record, const Environment& environment) {
-  if (const Path conda = memo(record, k_conda); !conda.empty() && conda != environment.get("CONDA_PREFIX")) {
+  if (const Path conda = record.memo(k_conda); !conda.empty() && conda != environment.get("CONDA_PREFIX")) {
     forget_displaced(record, [&](const std::string& value) {
       return names(value, conda) && !names(value, conda / "envs");
     });
   }
   for (const std::string& module :
-       without(split(memo(record, k_modules), ':'), cuda_modules_in(environment))) {
+       without(split(record.memo(k_modules), ':'), cuda_modules_in(environment))) {
     if (const auto root = root_of_module(record, module)) {
       forget_displaced(record, [&](const std::string& value) { return names(value, *root); });
     }
@@ -176,7 +164,7 @@ void save_edits(Record& record, const std::string& name, const Environment& envi
   std::erase_if(record.memos, [&](const auto& other) {
     return other.first.starts_with(k_saved) && (bytes += other.second.size()) > 8 * k_kib;
   });
-  set_memo(record, name, text.size() <= 8 * k_kib ? text : "");
+  record.set_memo(name, text.size() <= 8 * k_kib ? text : "");
 }
 
 /// A variable that is just as it was when it was saved is to be undone as it would have been then.
@@ -196,10 +184,10 @@ void resume_edits(std::vector<Edit>& current, const std::vector<Edit>& earlier, 
 bool follow_other_tools(Record& record, const Environment& environment) {
   follow_exported_module(record, environment);
   if (const std::string allocation = allocation_in(environment);
-      !allocation.empty() && allocation != memo(record, k_allocation)) {
+      !allocation.empty() && allocation != record.memo(k_allocation)) {
     std::erase_if(record.scalars, [](const ScalarEdit& edit) { return edit.variable == k_gpus_variable; });
   }
-  const std::string before = memo(record, k_tools);
+  const std::string before = record.memo(k_tools);
   const std::string now = tools_in(environment);
   if (before == now) {
     return false;
@@ -218,7 +206,7 @@ bool follow_other_tools(Record& record, const Environment& environment) {
 void note_other_tools(Record& record, const Environment& environment) {
   const bool has_edits = !record.lists.empty() || !record.scalars.empty() || !record.retired.empty();
   const auto note = [&](const char* name, const std::string& value) {
-    set_memo(record, name, has_edits ? value : "");
+    record.set_memo(name, has_edits ? value : "");
   };
   note(k_tools, tools_in(environment));
   note(k_conda, environment.get("CONDA_PREFIX"));

@@ -102,6 +102,18 @@ private:
 
 } // namespace
 
+std::string Record::memo(const std::string& name) const {
+  const auto found = memos.find(name);
+  return found != memos.end() ? found->second : "";
+}
+
+void Record::set_memo(const std::string& name, const std::string& value) {
+  memos.erase(name);
+  if (!value.empty()) {
+    memos[name] = value;
+  }
+}
+
 std::string format_record(const Record& record) {
   std::string text;
   for (const ListEdit& edit : record.lists) {

@@ -32,6 +32,11 @@ struct Record {
   /// What the shell remembers by name: what it last said, and the `use` before this one.
   std::map<std::string, std::string> memos;
 
+  /// Empty if there is none.
+  std::string memo(const std::string& name) const;
+  /// An empty value leaves none.
+  void set_memo(const std::string& name, const std::string& value);
+
   bool operator==(const Record&) const = default;
 };
 

@@ -2,6 +2,7 @@
 
 #include "catalog/cudnn_choice.hpp"
 #include "catalog/cudnns.hpp"
+#include "catalog/match_options.hpp"
 #include "catalog/toolkits.hpp"
 
 #include <fmt/format.h>
@@ -10,141 +11,6 @@ namespace cudaenv {
 namespace {
 
 using Libraries = FrameworkBuild::Libraries;
-
-struct FrameworkNeed {
-  std::string title;
-  Builds builds; ///< any one will do
-  FrameworkRelease release;
-
-  bool brings_libraries() const { return builds.front().libraries == Libraries::own; }
-};
-
-/// A toolkit that serves, with the build of each framework that takes it.
-struct Option {
-  Version cuda;
-  Version cudnn;
-  Builds builds;
-};
-
-/// Every known major.minor, newest first.
-std::vector<Version> toolkits() {
-  std::vector<Version> versions;
-  for (const Version& release : known_releases()) {
-    if (versions.empty() || versions.front() != release.series()) {
-      versions.insert(versions.begin(), release.series());
-    }
-  }
-  return versions;
-}
-
-/// "CUDA 11.2 or a later 11.x with cuDNN 8.1"
-std::string wants_of(const FrameworkBuild& build) {
-  return "CUDA " + build.cuda.text() +
-         (build.takes_later ? fmt::format(" or a later {}.x", build.cuda.major()) : "") +
-         (build.cudnn.empty() ? "" : " with cuDNN " + build.cudnn.text());
-}
-
-std::string wants_of(const FrameworkNeed& need) {
-  Strings wants;
-  for (const FrameworkBuild& build : need.builds) {
-    if (!contains(wants, wants_of(build))) {
-      wants.push_back(wants_of(build));
-    }
-  }
-  return fmt::format("{} {} {}", need.title, need.brings_libraries() ? "is built with" : "needs",
-                     join(wants, ", or "));
-}
-
-GpuFit worst_fit(const Version& cuda, const MatchQuestion& question) {
-  GpuFit worst = GpuFit::native;
-  for (const Version& capability : question.capabilities) {
-    worst = std::max(worst, gpu_fit(gpu_targets(cuda), capability));
-  }
-  return worst;
-}
-
-/// Why this machine cannot run the toolkit; empty if it can.
-std::string why_unfit(const Version& cuda, const MatchQuestion& question) {
-  const std::vector<Version> targets = gpu_targets(cuda);
-  for (const Version& capability : question.capabilities) {
-    const GpuFit fit = gpu_fit(targets, capability);
-    if (fit == GpuFit::too_old || fit == GpuFit::by_ptx) {
-      return fmt::format("CUDA {} is for compute capability {} to {}, and the GPU has {}", cuda.text(),
-                         targets.front().text(), targets.back().text(), capability.text());
-    }
-  }
-  if (driver_fit(cuda, question.driver) == DriverFit::too_old) {
-    return fmt::format("CUDA {} needs driver {} or later, and the driver is {}", cuda.text(),
-                       driver_need(cuda)->to_run.text(), question.driver.text());
-  }
-  return "";
-}
-
-/// Why the machine cannot run this build on this toolkit; empty if it can.
-std::string why_unfit(const FrameworkNeed& need, const FrameworkBuild& build, const Version& cuda,
-                      const MatchQuestion& question) {
-  if (const auto gpu = gpu_below(build.min_capability, question)) {
-    return fmt::format("{} will ignore the GPU: it needs compute capability {}, and the GPU has {}",
-                       need.title, build.min_capability.text(), gpu->text());
-  }
-  if (std::string reason = why_unfit(cuda, question); !reason.empty()) {
-    return reason;
-  }
-  const bool fixed = build.libraries == Libraries::own && build.tested;
-  const bool unserved =
-      fixed ? gpu_below(cudnn_min_capability(build.cudnn, cuda).value_or(Version{}), question).has_value()
-            : serving_cudnns(cuda, {build}, question).empty();
-  if (!build.cudnn.empty() && unserved) {
-    return fmt::format("cuDNN {} for CUDA {} does not support the GPU", build.cudnn.text(), cuda.text());
-  }
-  return "";
-}
-
-std::optional<Option> try_toolkit(const Version& cuda, const std::vector<FrameworkNeed>& needs,
-                                  const MatchQuestion& question) {
-  Option option{.cuda = cuda};
-  for (const FrameworkNeed& need : needs) {
-    const auto build = std::ranges::find_if(need.builds, [&](const FrameworkBuild& candidate) {
-      return candidate.takes_cuda(cuda) && why_unfit(need, candidate, cuda, question).empty();
-    });
-    if (build == need.builds.end()) {
-      return std::nullopt;
-    }
-    option.builds.push_back(*build);
-  }
-  if (needs.front().brings_libraries()) {
-    option.cudnn = option.builds.front().cudnn;
-  } else if (std::ranges::any_of(option.builds, [](const auto& build) { return !build.cudnn.empty(); })) {
-    const auto cudnn = choose_cudnn(cuda, option.builds, question);
-    if (!cudnn) {
-      return std::nullopt;
-    }
-    option.cudnn = *cudnn;
-  }
-  return option;
-}
-
-/// The toolkits that serve all these needs, best first.
-std::vector<Option> options_for(const std::vector<FrameworkNeed>& needs, const MatchQuestion& question) {
-  std::vector<Option> options;
-  for (const Version& cuda : toolkits()) {
-    if (auto option = try_toolkit(cuda, needs, question)) {
-      options.push_back(std::move(*option));
-    }
-  }
-  const auto merit = [&](const Option& option) {
-    const auto tested = [&](const FrameworkBuild& build) {
-      return build.tested && build.cuda == option.cuda;
-    };
-    const bool in_full = driver_fit(option.cuda, question.driver) != DriverFit::no_jit;
-    // Of the toolkits that the driver runs only in part, the oldest is nearest to it.
-    return std::array{static_cast<int>(std::ranges::any_of(option.builds, tested)), static_cast<int>(in_full),
-                      static_cast<int>(worst_fit(option.cuda, question) == GpuFit::native),
-                      (option.cuda.major() * 100 + option.cuda.minor()) * (in_full ? 1 : -1)};
-  };
-  std::ranges::sort(options, [&](const Option& a, const Option& b) { return merit(a) > merit(b); });
-  return options;
-}
 
 /// The title of its newest release that the machine can run; empty if there is none.
 std::string newest_that_runs(Framework framework, const MatchQuestion& question) {
@@ -162,7 +28,7 @@ std::string newest_that_runs(Framework framework, const MatchQuestion& question)
 std::string reason_against(const FrameworkNeed& need, const FrameworkBuild& build,
                            const MatchQuestion& question) {
   // The newest toolkit that it takes is the one to blame for a new GPU, and the oldest for all else.
-  const std::vector<Version> all = toolkits();
+  const std::vector<Version> all = known_toolkits();
   const auto newest = std::ranges::find_if(all, [&](const Version& cuda) { return build.takes_cuda(cuda); });
   const bool gpu_is_newer = newest != all.end() && worst_fit(build.cuda, question) == GpuFit::by_ptx;
   return why_unfit(need, build, gpu_is_newer ? *newest : build.cuda, question);
@@ -175,9 +41,9 @@ std::optional<FrameworkBuild> build_that_suits(const FrameworkNeed& need, const 
   if (release.traits().build_index.empty() || builds.empty()) {
     return std::nullopt;
   }
-  const std::vector<Option> options = options_for({{need.title, builds, release}}, question);
-  const auto usual =
-      std::ranges::find_if(options, [](const Option& option) { return option.builds.front().is_default; });
+  const std::vector<ToolkitOption> options = options_for({{need.title, builds, release}}, question);
+  const auto usual = std::ranges::find_if(
+      options, [](const ToolkitOption& option) { return option.builds.front().is_default; });
   if (usual != options.end()) {
     return usual->builds.front();
   }
@@ -234,7 +100,7 @@ void add_caveats(Match& match, const MatchQuestion& question) {
 }
 
 Match match_machine(const MatchQuestion& question) {
-  const std::vector<Version> all = toolkits();
+  const std::vector<Version> all = known_toolkits();
   const auto serving = [&](GpuFit least) {
     std::vector<Version> versions = all;
     std::erase_if(versions, [&](const Version& cuda) {
@@ -285,13 +151,13 @@ Match match_machine(const MatchQuestion& question) {
 /// Says which build of a framework with libraries of its own suits the machine and, if one does, the toolkit.
 std::string advise_on_wheels(const FrameworkNeed& need, const Version& toolkit,
                              const MatchQuestion& question) {
-  const std::vector<Option> options = options_for({need}, question);
+  const std::vector<ToolkitOption> options = options_for({need}, question);
   const auto near =
-      std::ranges::find_if(options, [&](const Option& option) { return option.cuda == toolkit; });
+      std::ranges::find_if(options, [&](const ToolkitOption& option) { return option.cuda == toolkit; });
   const auto kin = std::ranges::find_if(
-      options, [&](const Option& option) { return option.cuda.major() == toolkit.major(); });
-  const Option& next_best = kin != options.end() ? *kin : options.front();
-  const Option& option = near != options.end() ? *near : next_best;
+      options, [&](const ToolkitOption& option) { return option.cuda.major() == toolkit.major(); });
+  const ToolkitOption& next_best = kin != options.end() ? *kin : options.front();
+  const ToolkitOption& option = near != options.end() ? *near : next_best;
   const std::string& name = option.builds.front().name;
   return fmt::format(
       "{}{} has its CUDA libraries in wheels, so it needs no toolkit, except CUDA {} to build extensions",
@@ -315,7 +181,7 @@ void narrow_to_one_build(Match& match, FrameworkNeed& need, const MatchQuestion&
 }
 
 /// Says why the cuDNN is not the one that the frameworks were tested with.
-void explain_cudnn(Match& match, const Option& option, const MatchQuestion& question) {
+void explain_cudnn(Match& match, const ToolkitOption& option, const MatchQuestion& question) {
   const auto other = std::ranges::find_if(option.builds, [&](const FrameworkBuild& build) {
     return build.tested && !build.cudnn.empty() && !option.cudnn.starts_with(build.cudnn.series());
   });
@@ -343,7 +209,7 @@ Match match_frameworks(std::vector<FrameworkNeed> needs, const MatchQuestion& qu
     }
   }
   match.needs_toolkit = !binding.empty();
-  std::vector<Option> options = options_for(binding.empty() ? needs : binding, question);
+  std::vector<ToolkitOption> options = options_for(binding.empty() ? needs : binding, question);
   if (options.empty() && binding.empty()) {
     options = options_for({needs.front()}, question);
   }
@@ -361,7 +227,7 @@ Match match_frameworks(std::vector<FrameworkNeed> needs, const MatchQuestion& qu
       explain_cudnn(match, options.front(), question);
     }
   }
-  for (const Option& option : options) {
+  for (const ToolkitOption& option : options) {
     match.fitting.push_back(option.cuda);
   }
   for (const FrameworkNeed& need : needs) {

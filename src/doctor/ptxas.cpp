@@ -1,11 +1,10 @@
 #include "doctor/ptxas.hpp"
 
+#include "activate/changes.hpp"
 #include "layout/wheels.hpp"
 
 namespace cudaenv::doctor {
 namespace {
-
-constexpr std::string_view k_flag = "--xla_gpu_cuda_data_dir=";
 
 std::optional<Path> wheel_root(const SystemSnapshot& snapshot, const SimulatedProcess& process) {
   for (const Path& site : snapshot.python->sites) {
@@ -41,7 +40,7 @@ bool has_xla(const SimulatedProcess& process) {
 
 std::string flagged_xla_root(const SystemSnapshot& snapshot) {
   const std::string flags = snapshot.variable("XLA_FLAGS");
-  const std::string_view rest = text_after(flags, k_flag).value_or("");
+  const std::string_view rest = text_after(flags, k_xla_data_flag).value_or("");
   const bool quoted = rest.starts_with('"') || rest.starts_with('\'');
   return std::string{quoted ? rest.substr(1, rest.find(rest.front(), 1) - 1)
                             : rest.substr(0, rest.find(' '))};

@@ -12,11 +12,8 @@ namespace {
 
 /// Keeps a value under a name in the record. Returns whether it differs from the one before.
 bool remember(Record& record, const std::string& name, const std::string& value) {
-  const bool changed = record.memos[name] != value;
-  record.memos[name] = value;
-  if (value.empty()) {
-    record.memos.erase(name);
-  }
+  const bool changed = record.memo(name) != value;
+  record.set_memo(name, value);
   return changed;
 }
 
@@ -89,7 +86,7 @@ void print_notices(const Host& host, ShellUpdate& update, Occasion occasion) {
   Record record = read_record(update.environment);
   print_switch_notices(host, update, record, occasion);
 
-  const std::string earlier = record.memos["said"];
+  const std::string earlier = record.memo("said");
   std::string said;
   const auto is_news = [&](std::string_view text) {
     said += digest_or_empty(text) + '.';
