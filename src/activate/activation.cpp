@@ -82,7 +82,7 @@ Activation activate_as_it_is(const Host& host, const Store& store, Selection sel
   Activation activation{.selection = std::move(selection)};
   const Host own = without_earlier_programs(host);
   beware_of_dead_mounts(own.environment);
-  activation.fit = fit_to_host(own, activation.selection);
+  activation.fit = fit_to_host(own, store, activation.selection);
   activation.tree = prepare_tree(host, store, activation.selection, activation.fit);
   activation.changes = plan_changes(activation.selection, activation.tree, activation.fit);
   add_notes_on_wheels(activation);

@@ -79,6 +79,9 @@ Changes plan_changes(const Selection& selection, const Tree& tree, const HostFit
                   .kinds = managed_kinds(selection.request)};
   prepend(changes, "PATH", tree.programs);
   prepend(changes, "PKG_CONFIG_PATH", tree.pkgconfig);
+  if (fit.compat) {
+    prepend(changes, "LD_LIBRARY_PATH", {fit.compat->component.root});
+  }
   if (selection.libs != Libs::off && !wheels.untrusted) {
     prepend(changes, "LD_LIBRARY_PATH", wheels.libraries);
     prepend(changes, "LD_LIBRARY_PATH", tree.libraries);

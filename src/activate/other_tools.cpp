@@ -54,7 +54,7 @@ Strings cuda_modules_in(const Environment& environment) {
     const std::string name = lowercase(module);
     const auto is_named = [&](const ComponentKind* kind) { return contains_text(name, kind->key); };
     return !contains_text(name, "cuda") && !contains_text(name, "nvhpc") &&
-           std::ranges::none_of(all_kinds(), is_named);
+           std::ranges::none_of(library_kinds(), is_named);
   });
   return modules;
 }

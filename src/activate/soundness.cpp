@@ -9,6 +9,7 @@
 #include "select/unusable.hpp"
 #include "util/error.hpp"
 #include "util/process.hpp"
+#include "view/host_additions.hpp"
 
 #include <fmt/format.h>
 
@@ -84,8 +85,18 @@ Strings check_soundness(const Host& host, const Store& store, const Activation& 
   Strings warnings;
   if (const auto nvcc = find_program("nvcc", activation.environment); nvcc && *nvcc != activation.tree.nvcc) {
     warnings.push_back(check_other_nvcc(activation, *nvcc));
-  } else if (auto mixed = nvcc ? check_own_nvcc(host, store, toolkit, *nvcc) : std::nullopt) {
-    warnings.push_back(std::move(*mixed));
+  } else if (nvcc) {
+    const auto& gcc = activation.fit.compiler.substitute;
+    const bool is_script = gcc && !read_link(*nvcc);
+    if (auto mixed =
+            check_own_nvcc(host, store, toolkit, is_script ? activation.tree.root / k_real_nvcc : *nvcc)) {
+      warnings.push_back(std::move(*mixed));
+    }
+    if (gcc && !is_script) {
+      warnings.push_back(fmt::format("no script can run in {}, so nvcc gets gcc {} only with: -ccbin {}",
+                                     activation.tree.root.string(), gcc->major,
+                                     shell_word(gcc->gxx.native())));
+    }
   }
   if (!toolkit.parts.has_runtime) {
     warnings.push_back(fmt::format("this CUDA {} has no libcudart, so programs would load another toolkit's",

@@ -250,7 +250,7 @@ private:
 const Strings& managed_variables() {
   static const Strings k_names = [] {
     Strings names(k_lists.begin(), k_lists.end());
-    append_all(names, scalars_of(all_kinds()));
+    append_all(names, scalars_of(library_kinds()));
     names.emplace_back(k_prompt_variable);
     return names;
   }();

@@ -6,8 +6,19 @@
 #include <fmt/format.h>
 
 namespace cudaenv {
+namespace {
+
+/// gcc needs no option: it comes from conda-forge whatever the source of the rest.
+bool needs_from_conda(const ComponentKind* kind) {
+  return kind != gcc_kind() && !has_manifests(kind) && is_on_conda_forge(kind);
+}
+
+} // namespace
 
 std::string option_for(const ComponentKind* kind, const std::string& spec) {
+  if (kind->fits_host && spec == "latest") {
+    return "--with " + kind->key; // any that fits
+  }
   return kind == cudnn_kind() ? "--cudnn " + spec : fmt::format("--with {}={}", kind->key, spec);
 }
 
@@ -17,7 +28,7 @@ std::optional<std::string> install_command_for(const ComponentKind* kind, const 
     return std::nullopt;
   }
   return fmt::format("cudaenv install {} {}{}", cuda.series().text(), option_for(kind, spec.shown()),
-                     has_manifests(kind) ? "" : " --from conda");
+                     needs_from_conda(kind) ? " --from conda" : "");
 }
 
 std::string install_options_for(const ByKind<Spec>& components) {
@@ -25,8 +36,7 @@ std::string install_options_for(const ByKind<Spec>& components) {
   bool needs_conda = false;
   for (const auto& [kind, spec] : components) {
     options += ' ' + option_for(kind, spec.shown());
-    needs_conda =
-        needs_conda || (spec.kind != Spec::Kind::none && !has_manifests(kind) && is_on_conda_forge(kind));
+    needs_conda = needs_conda || (spec.kind != Spec::Kind::none && needs_from_conda(kind));
   }
   return needs_conda ? options + " --from conda" : options;
 }

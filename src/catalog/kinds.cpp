@@ -147,6 +147,24 @@ std::vector<ComponentKind> make_rows() {
                     .download_page = "https://developer.nvidia.com/cudss-downloads",
                     .licence = "https://docs.nvidia.com/cuda/cudss/license.html"},
   });
+  rows.push_back({
+      .key = "gcc",
+      .title = "gcc",
+      .fits_host = true,
+      .packaging = {.conda_package = "gxx_impl",
+                    .download_page = "https://gcc.gnu.org",
+                    .licence = "https://www.gnu.org/licenses/gcc-exception-3.1.html"},
+  });
+  rows.push_back({
+      .key = "compat",
+      .title = "compat library",
+      .fits_host = true,
+      .files = {.main_libraries = {"libcuda"}},
+      .packaging = {.manifest_name = "cuda_compat",
+                    .conda_package = "cuda-compat",
+                    .download_page = "https://docs.nvidia.com/deploy/cuda-compatibility",
+                    .licence = "https://www.nvidia.com/en-us/drivers/nvidia-license/linux/"},
+  });
   return rows;
 }
 
@@ -168,8 +186,25 @@ const ComponentKinds& all_kinds() {
   return k_kinds;
 }
 
+const ComponentKinds& library_kinds() {
+  static const ComponentKinds k_kinds = [] {
+    ComponentKinds kinds = all_kinds();
+    std::erase_if(kinds, [](const ComponentKind* kind) { return kind->fits_host; });
+    return kinds;
+  }();
+  return k_kinds;
+}
+
+const ComponentKind* gcc_kind() {
+  return find_kind("gcc");
+}
+
+const ComponentKind* compat_kind() {
+  return find_kind("compat");
+}
+
 const ComponentKind* cudnn_kind() {
-  return all_kinds().front();
+  return library_kinds().front();
 }
 
 const ComponentKind* find_kind(std::string_view key) {
@@ -191,7 +226,7 @@ const ComponentKind* kind_owning_header(const std::string& name) {
 }
 
 ComponentKinds managed_kinds(const Request& request) {
-  ComponentKinds kinds = all_kinds();
+  ComponentKinds kinds = library_kinds();
   std::erase_if(kinds, [&](const ComponentKind* kind) {
     return !kind->paired_unless_named && !request.components.contains(kind);
   });

@@ -22,7 +22,7 @@ Strings specs_of(const std::vector<Entry>& entries) {
 
 Strings component_specs(const ComponentKind* kind, const Store& store) {
   Strings specs = specs_of(of_kind(visible_registry(store).components, kind));
-  specs.emplace_back("none");
+  specs.emplace_back(kind == compat_kind() ? "off" : "none");
   return specs;
 }
 

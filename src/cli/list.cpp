@@ -138,7 +138,7 @@ void print_as_json(const Listing& toolkits, const Registry& registry, const Stri
     cudnns.emplace_back(with_state(json_of(cudnn), state_of(cudnn, active)));
   }
   Json::Array components;
-  for (const ComponentKind* kind : all_kinds()) {
+  for (const ComponentKind* kind : library_kinds()) {
     append_all(components, list_components(registry, kind, active).objects);
   }
   print_json({{"toolkits", toolkits.objects}, {"cudnn", cudnns}, {"components", components}});
@@ -164,7 +164,7 @@ Exit run(const Invocation& call) {
   } else {
     print(format_table(toolkits.rows));
   }
-  for (const ComponentKind* kind : all_kinds()) {
+  for (const ComponentKind* kind : library_kinds()) {
     if (const Listing listing = list_components(registry, kind, active); !listing.objects.empty()) {
       print('\n' + format_table(listing.rows));
     }

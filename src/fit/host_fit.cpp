@@ -1,8 +1,12 @@
 #include "fit/host_fit.hpp"
 
+#include "catalog/getting.hpp"
+#include "catalog/kinds.hpp"
 #include "layout/components.hpp"
 #include "layout/wheels.hpp"
 #include "python/project.hpp"
+
+#include <fmt/format.h>
 
 namespace cudaenv {
 namespace {
@@ -105,11 +109,36 @@ void keep_out_unnamed(const Host& host, const Selection& selection, HostFit& fit
   }
 }
 
+Error missing_gcc(const Selection& selection, const Spec& spec) {
+  return Error{fmt::format("gcc {} is not installed (requested by {})", spec.shown(),
+                           describe(selection.request.origin_of(gcc_kind()))),
+               Hint{spec.kind == Spec::Kind::name ? "'cudaenv list' shows the names"
+                                                  : how_to_get(gcc_kind(), spec, selection.toolkit.version)},
+               ErrorKind::not_installed};
+}
+
 } // namespace
 
-HostFit fit_to_host(const Host& host, const Selection& selection) {
-  HostFit fit{.compiler = substitute_gcc(host, selection.toolkit),
-              .python = find_python_environment(host, selection.request.project)};
+HostFit fit_for_builds(const Host& host, const Store& store, const Selection& selection, Caching caching) {
+  const Toolkit& toolkit = selection.toolkit;
+  if (!toolkit.compiler) {
+    return {};
+  }
+  GccWish wish{.cuda = toolkit.version, .limit = gcc_limit(toolkit), .registered = selection.host_parts};
+  if (const Spec* spec = selection.request.components.get(gcc_kind())) {
+    wish.spec = *spec;
+  }
+  HostFit fit{fit_compiler(host, store, wish, caching), find_math_clash(host, store, toolkit, caching)};
+  if (fit.compiler.is_missing && names_a_gcc(wish.spec)) {
+    throw missing_gcc(selection, *wish.spec);
+  }
+  return fit;
+}
+
+HostFit fit_to_host(const Host& host, const Store& store, const Selection& selection) {
+  HostFit fit = fit_for_builds(host, store, selection);
+  fit.python = find_python_environment(host, selection.request.project);
+  fit.compat = fit_compat(host, selection, fit.python);
   if (fit.python && !fit.python->site_packages.empty()) {
     fit.wheels = inspect_wheels(*fit.python, selection);
   }

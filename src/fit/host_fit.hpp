@@ -1,8 +1,10 @@
 // Selection -> what this host and this shell add to it.
 #pragma once
 
+#include "fit/compat.hpp"
+#include "fit/compiler.hpp"
+#include "fit/math_header.hpp"
 #include "fit/rival_headers.hpp"
-#include "host/compiler.hpp"
 #include "model/selection.hpp"
 #include "python/environment.hpp"
 
@@ -24,13 +26,23 @@ struct Wheels {
 
 /// The default adds nothing, which is right for whatever is exported to other hosts.
 struct HostFit {
-  std::optional<Gcc> compiler; ///< for nvcc, where the default gcc is too new
+  CompilerFit compiler;
+  std::optional<MathClash> math_clash; ///< the view then holds a corrected header
+  std::optional<FoundCompat> compat;
   std::optional<PythonEnvironment> python;
   Wheels wheels;
   RivalHeaders rival_headers;
+
+  /// Whether builds need something that only a view can hold.
+  bool changes_builds() const { return compiler.substitute || math_clash; }
 };
 
-HostFit fit_to_host(const Host& host, const Selection& selection);
+/// Throws if the request names a gcc that cannot be had.
+HostFit fit_to_host(const Host& host, const Store& store, const Selection& selection);
+
+/// Only its compiler and its header.
+HostFit fit_for_builds(const Host& host, const Store& store, const Selection& selection,
+                       Caching caching = Caching::use);
 
 /// The copies that a view holds. Behind a wheel's copy, ours would still supply any library that the wheel
 /// lacks. So the wheel's takes its place, except that for cuDNN, as in release 1.0, none does.

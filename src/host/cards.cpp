@@ -8,11 +8,26 @@ std::string hexadecimal_in(const Path& file) {
   return lowercase(text_after(read_head(file, k_kib), "0x").value_or(""));
 }
 
+constexpr std::string_view k_driven = "/proc/driver/nvidia/gpus";
+
+std::string model_in(const Path& folder) {
+  return std::string{text_after(read_head(folder / "information", 4 * k_kib), "Model:").value_or("")};
+}
+
 } // namespace
+
+Strings driven_models(const Host& host) {
+  const Path driven = host.system(k_driven);
+  Strings models;
+  for (const std::string& address : list_names(driven)) {
+    models.push_back(model_in(driven / address));
+  }
+  return models;
+}
 
 std::vector<Card> find_cards(const Host& host) {
   const Path bus = host.system("/sys/bus/pci/devices");
-  const Path driven = host.system("/proc/driver/nvidia/gpus");
+  const Path driven = host.system(k_driven);
   Strings addresses = list_names(driven);
   for (const std::string& address : list_names(bus)) {
     // Class 03 is a display or 3D controller: a card's audio function has the same vendor.
@@ -24,10 +39,10 @@ std::vector<Card> find_cards(const Host& host) {
   std::vector<Card> cards;
   for (const std::string& address : addresses) {
     const std::string device = hexadecimal_in(bus / address / "device");
-    const std::string information = read_head(driven / address / "information", 4 * k_kib);
+
     cards.push_back({.address = address,
                      .device = device,
-                     .model = std::string{text_after(information, "Model:").value_or("")},
+                     .model = model_in(driven / address),
                      .module = read_link(bus / address / "driver").value_or(Path{}).filename(),
                      .family = family_of_device(device)});
   }

@@ -17,6 +17,9 @@ struct Card {
 
 std::vector<Card> find_cards(const Host& host);
 
+/// The models of those that NVIDIA's module holds. Quicker than `find_cards`, which reads the whole bus.
+Strings driven_models(const Host& host);
+
 /// The driver's GPUs; or, where it names none, what the cards tell of their names and compute capabilities.
 std::vector<Gpu> gpus_or_cards(const Driver& driver, const std::vector<Card>& cards);
 

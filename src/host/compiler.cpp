@@ -1,33 +1,48 @@
 #include "host/compiler.hpp"
 
 #include "catalog/toolkits.hpp"
+#include "layout/host_parts.hpp"
 #include "layout/recognise.hpp"
 #include "util/process.hpp"
 
 #include <unistd.h>
 
 namespace cudaenv {
-namespace {
 
-/// From the real name (x86_64-linux-gnu-gcc-12), else from the newest lib/gcc/TRIPLET/VERSION of its prefix.
-int major_of(const Path& gcc) {
-  const Path real = real_path(gcc).value_or(gcc);
-  if (const auto version = Version::parse(text_after(real.filename().native(), "gcc-").value_or(""))) {
-    return version->major();
-  }
-  int major = 0;
-  for (const Path& folder : glob_paths(real.parent_path().parent_path(), "lib*/gcc/*/[0-9]*")) {
-    major = std::max(major, Version::parse_prefix(folder.filename().native()).value_or(Version{}).major());
-  }
-  return major;
+Gcc gcc_of(const Path& gxx, int major) {
+  std::string gcc = gxx;
+  return {gcc.replace(gcc.rfind("g++"), 3, "gcc"), gxx, major};
 }
 
-} // namespace
+std::optional<Path> gcc_on_path(const Host& host) {
+  constexpr std::array<std::string_view, 4> k_front_ends{"ccache", "sccache", "distcc", "icecc"};
+  for (const std::string& folder : split(host.environment.find("PATH").value_or("/usr/bin:/bin"), ':')) {
+    // A relative folder could lead into a clone, and this gcc may be run.
+    if (Path gcc = folder + "/gcc";
+        folder.starts_with('/') && is_program(gcc) && !contains(k_front_ends, real_name(gcc).value_or(""))) {
+      return gcc;
+    }
+  }
+  return std::nullopt;
+}
 
-std::optional<Gcc> default_gcc(const Host& host) {
-  const auto gcc = find_program("gcc", host.environment);
-  const int major = gcc ? major_of(*gcc) : 0;
-  return major > 0 ? std::optional{Gcc{*gcc, gcc->parent_path() / "g++", major}} : std::nullopt;
+int major_in_name(const Path& gcc) {
+  const std::string name = real_name(gcc).value_or("");
+  return Version::parse(text_after(name, "gcc-").value_or("")).value_or(Version{}).major();
+}
+
+int ask_gcc_for_major(const Host& host, const Path& gcc) {
+  try {
+    const Outcome outcome = run({.arguments = {gcc, "-dumpversion"},
+                                 .environment = host.environment,
+                                 .time_limit = std::chrono::seconds{2}});
+    if (const auto version = Version::parse_prefix(outcome.output)) {
+      return version->major();
+    }
+  } catch (const Error&) {
+    return 0;
+  }
+  return newest_gcc_in(real_path(gcc).value_or(gcc).parent_path().parent_path()).major();
 }
 
 std::optional<int> gcc_limit(const Toolkit& toolkit) {
@@ -42,27 +57,21 @@ std::optional<int> gcc_limit(const Toolkit& toolkit) {
   return host_compiler_limit(toolkit.version, "gcc");
 }
 
-std::optional<Gcc> substitute_gcc(const Host& host, const Toolkit& toolkit) {
-  const auto current = toolkit.compiler ? default_gcc(host) : std::nullopt;
-  const auto limit = current ? gcc_limit(toolkit) : std::nullopt;
-  if (!limit || current->major <= *limit) {
-    return std::nullopt;
-  }
-  // A view outlives this shell, so only the folder of the default compiler and the system's own are searched.
-  Strings patterns{current->gcc.parent_path().native() + "/gcc-#"};
-  if (const Path system = host.system("/usr/bin"); system != current->gcc.parent_path()) {
-    patterns.push_back(system.native() + "/gcc-#");
+std::optional<Gcc> numbered_gcc(const Host& host, const Path& beside, int oldest, int newest) {
+  const Path system = host.system("/usr/bin");
+  Strings patterns{system.native() + "/g++-#"};
+  if (!beside.empty() && beside != system) {
+    patterns.insert(patterns.begin(), beside.native() + "/g++-#");
   }
   if (const Path collections = host.system("/opt/rh"); is_folder(collections)) {
-    patterns.push_back(collections.native() + "/gcc-toolset-#/root/usr/bin/gcc");
-    patterns.push_back(collections.native() + "/devtoolset-#/root/usr/bin/gcc");
+    patterns.push_back(collections.native() + "/gcc-toolset-#/root/usr/bin/g++");
+    patterns.push_back(collections.native() + "/devtoolset-#/root/usr/bin/g++");
   }
-  for (int major = *limit; major >= 4; --major) {
-    for (std::string gcc : patterns) {
-      gcc.replace(gcc.rfind('#'), 1, std::to_string(major));
-      const std::string gxx = std::string{gcc}.replace(gcc.rfind("gcc"), 3, "g++");
-      if (::access(gcc.c_str(), X_OK) == 0 && is_program(gxx)) {
-        return Gcc{gcc, gxx, major};
+  for (int major = newest; major >= oldest; --major) {
+    for (std::string gxx : patterns) {
+      gxx.replace(gxx.rfind('#'), 1, std::to_string(major));
+      if (::access(gxx.c_str(), X_OK) == 0 && is_program(gcc_of(gxx, major).gcc)) {
+        return gcc_of(gxx, major);
       }
     }
   }

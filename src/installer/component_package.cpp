@@ -41,7 +41,7 @@ const ComponentKind* kind_in(ArchiveReader& reader) {
       ArchiveReader data = ArchiveReader::inside(reader);
       return kind_in(data);
     }
-    for (const ComponentKind* kind : all_kinds()) {
+    for (const ComponentKind* kind : library_kinds()) {
       const std::string place = place_in_component(member->path, kind);
       if (place.starts_with("lib/") || is_inner_package(*member, kind)) {
         return kind;

@@ -116,6 +116,9 @@ std::vector<Clue> clues_for(const ComponentKind* kind, const Path& sysroot) {
 } // namespace
 
 Version find_component_build(const Component& component, const Path& sysroot) {
+  if (component.kind->fits_host) { // it serves any toolkit
+    return {};
+  }
   Version found;
   for (const Clue& clue : clues_for(component.kind, sysroot)) {
     const Build build = clue(component);

@@ -4,6 +4,7 @@
 #include "catalog/file_names.hpp"
 #include "catalog/kinds.hpp"
 #include "layout/cudnn_quirks.hpp"
+#include "layout/host_parts.hpp"
 #include "layout/platform.hpp"
 #include "layout/version_files.hpp"
 #include "layout/wheels.hpp"
@@ -123,9 +124,21 @@ void attach_header(Component& component) {
   }
 }
 
+Components recognise_host_part(const Path& root, const ComponentKind* kind) {
+  if (kind == gcc_kind()) {
+    const auto gcc = recognise_gcc(root);
+    return gcc ? Components{*gcc} : Components{};
+  }
+  const auto compat = recognise_compat(real_path(root).value_or(root));
+  return compat ? Components{compat->component} : Components{};
+}
+
 } // namespace
 
 Components recognise_components(const Path& root, const ComponentKind* kind) {
+  if (kind->fits_host) {
+    return recognise_host_part(root, kind);
+  }
   const Components files = main_files(root, kind);
   Components components;
   for (Component component : files) {

@@ -47,6 +47,9 @@ bool has_remains(const Toolkit& toolkit) {
 }
 
 bool has_remains(const Component& component) {
+  if (component.kind->fits_host) {
+    return !list_names(component.library.parent_path()).empty();
+  }
   return is_file(component.header) || is_present(component.library.parent_path() / soname_of(component));
 }
 
@@ -93,7 +96,7 @@ Checked<Component> check_component(const Component& registered, std::chrono::sec
     return {Condition::unreachable, does_not_answer(*mount)};
   }
   // The usual case needs no list of a folder that may be the system's.
-  if (is_file(registered.library) &&
+  if (!registered.kind->fits_host && is_file(registered.library) &&
       header_version(read_head(registered.header, 8 * k_kib), registered.kind) == registered.version) {
     return {.entry = registered};
   }

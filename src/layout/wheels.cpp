@@ -32,7 +32,7 @@ Paths wheel_roots(const Path& site, const ComponentKind* kind) {
 Paths wheel_roots(const Path& site) {
   Paths roots = glob_paths(site, "nvidia");
   append_all(roots, glob_paths(site, "nvidia/cu[0-9]*"));
-  for (const ComponentKind* kind : all_kinds()) {
+  for (const ComponentKind* kind : library_kinds()) {
     append_all(roots, wheel_roots(site, kind));
   }
   return roots;

@@ -61,6 +61,7 @@ struct ComponentKind {
   std::string key;   ///< "nccl": in pins, --with, JSON, CUDAENV_NCCL and the names of folders and entries
   std::string title; ///< "NCCL"
   bool paired_unless_named = false; ///< true of cuDNN alone, so that a pin without a line keeps its meaning
+  bool fits_host = false;           ///< gcc and compat: each host decides, so no Selection pairs them
   Files files;
   Identity identity;
   Variables variables;

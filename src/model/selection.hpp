@@ -10,9 +10,11 @@ namespace cudaenv {
 struct Selection {
   Toolkit toolkit;
   ByKind<Component> components;
-  Components bundled; ///< the copies inside the toolkit, selected or not, of the kinds that it manages
+  Components bundled;    ///< the copies inside the toolkit, selected or not, of the kinds that it manages
+  Components host_parts; ///< every registered gcc and compat library, for the host fit to choose from
   Request request;
   Libs libs = Libs::automatic;
+  bool allows_compat = true; ///< neither the request nor the configuration says `compat off`
   bool had_compiler = false; ///< the toolkit was registered with an nvcc, whether or not it has one here
   Strings warnings;          ///< about a better entry that this host lacks, or a setting that was ignored
   Paths passed_over;         ///< a file of each such entry, which would show that it is back

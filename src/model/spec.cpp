@@ -55,6 +55,9 @@ std::optional<Spec> Spec::parse(std::string_view text, std::string_view key) {
       return Spec{kind, word};
     }
   }
+  if (lower == "off" && key == "compat") {
+    return Spec{Kind::none, lower};
+  }
   if (const auto version = spelled_version(lower, key)) {
     spec.kind = Kind::version;
     // NVIDIA, conda and pip add a build number to a component's version, which its files do not state.

@@ -18,7 +18,7 @@ bool is_open_ended(const Spec& spec) {
 
 /// A kind's key alone, or with a version or as the start of an entry's name.
 std::optional<std::pair<const ComponentKind*, Spec>> component_in(const std::string& word) {
-  for (const ComponentKind* kind : all_kinds()) {
+  for (const ComponentKind* kind : library_kinds()) {
     if (!lowercase(word).starts_with(kind->key)) {
       continue;
     }

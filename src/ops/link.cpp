@@ -82,11 +82,15 @@ Selection machine_selection(const Context& context, const Request& request) {
 
 /// The loader's cache follows the link, so whoever can write behind it can put code into every user's
 /// programs.
-void check_ownership(const Context& context, const Selection& selection, const Path& target, bool force) {
+void check_ownership(const Context& context, const Selection& selection, const HostFit& fit,
+                     const Path& target, bool force) {
   Paths folders{target, target / "lib64", target / "bin", selection.toolkit.root};
   std::ranges::transform(selection.toolkit.parts.libraries, std::back_inserter(folders), &Folder::path);
   for (const auto& [kind, component] : selection.components) {
     folders.push_back(component.library.parent_path());
+  }
+  if (const auto& gcc = fit.compiler.substitute) {
+    folders.push_back(gcc->gxx.parent_path());
   }
   for (const Path& folder : folders) {
     if (const auto open = writable_by_others(context.host, folder); open && !force) {
@@ -133,12 +137,12 @@ void move_system_link(const Context& context, const std::optional<Request>& requ
   finish_pending_move(context);
   const Selection selection = machine_selection(context, request ? *request : previous_request(context));
   const bool as_it_is = selection.toolkit.parts.standard && selection.request.components.empty();
-  const HostFit fit{.compiler =
-                        fit_to_host(context.host, selection).compiler}; // the machine has no one Python
+  // The machine has no one Python, and no link puts a compat library on the loader's path.
+  const HostFit fit = as_it_is ? HostFit{} : fit_for_builds(context.host, context.store, selection);
   const Path target = as_it_is ? selection.toolkit.root
                                : *real_path(prepare_tree(context.host, context.store, selection, fit).root);
   const auto commands = relink_commands(context.host, target);
-  check_ownership(context, selection, target, check.force);
+  check_ownership(context, selection, fit, target, check.force);
   check_before_switch(context, selection, check);
 
   if (const auto old = system_link_target(context.host); old && *old != target) {

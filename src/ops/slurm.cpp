@@ -21,7 +21,7 @@ Choices exact_choices(const Context& context, const Request& request) {
     return {Spec::named(registered.front().name), request.components};
   }
   const Selection selection = resolve_to_toolkit(context.host, context.store, request);
-  Choices choices{Spec::named(selection.toolkit.name)};
+  Choices choices{Spec::named(selection.toolkit.name), request.components};
   for (const ComponentKind* kind : managed_kinds(request)) {
     const Component* component = selection.components.get(kind);
     choices.components[kind] = component != nullptr ? Spec::named(component->name) : *Spec::parse("none");

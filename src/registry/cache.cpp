@@ -39,8 +39,8 @@ void sweep_cache(const Path& folder) {
 }
 
 Version cached_version(const Host& host, const Store& store, std::string_view topic, const Path& file,
-                       Caching caching, const std::function<Version()>& read) {
-  const CacheEntry entry{host, store, topic, file.native() + change_stamp(file)};
+                       Caching caching, const std::function<Version()>& read, const std::string& context) {
+  const CacheEntry entry{host, store, topic, file.native() + change_stamp(file) + context};
   if (const std::string known = caching == Caching::renew ? "" : entry.read(); known.ends_with('\n')) {
     return Version::parse(trim(known)).value_or(Version{});
   }

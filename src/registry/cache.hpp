@@ -27,9 +27,11 @@ void sweep_cache(const Path& folder);
 
 enum class Caching { use, read_only, renew };
 
-/// A version that takes long to read from a file. It is read once, and again whenever that file changes.
+/// A version that takes long to read from a file. It is read once, and again whenever that file or `context`
+/// changes.
 Version cached_version(const Host& host, const Store& store, std::string_view topic, const Path& file,
-                       Caching caching, const std::function<Version()>& read);
+                       Caching caching, const std::function<Version()>& read,
+                       const std::string& context = "");
 
 /// What a component was built for, in that way.
 Version cached_component_build(const Host& host, const Store& store, const Component& component,

@@ -22,7 +22,7 @@ Config read_config(const Host& host, const Store& store) {
     } catch (const Error& error) {
       config.warnings.emplace_back(error.what());
       if (root == store.root) { // a site's file is not for its users to mend
-        config.unreadable = {{"libs", error}, {"search", error}};
+        config.unreadable = {{"libs", error}, {"search", error}, {"source", error}, {"compat", error}};
       }
     }
   }

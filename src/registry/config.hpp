@@ -12,6 +12,9 @@ struct Config {
   int probe_seconds = 60; ///< the probe's time limit
   Libs libs = Libs::automatic;
 
+  bool compat = true; ///< a node may use a compat library
+
+  Strings sources;  ///< "nvidia", "conda" and "pip", in the user's order; empty if it is not set
   Paths search;     ///< further folders for scans: the user's, then the site's
   Strings warnings; ///< about lines that were ignored, with file and line
 

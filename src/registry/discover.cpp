@@ -152,15 +152,15 @@ Paths candidate_roots(const Host& host, const Store& store) {
 Paths component_only_roots(const Host& host, const Store& store) {
   Candidates candidates;
   const Paths search = read_config(host, store).search;
-  for (const ComponentKind* kind : all_kinds()) {
+  for (const ComponentKind* kind : library_kinds()) {
     if (!kind->paired_unless_named) {
       candidates.add_matches(store.root, {kind->key + "/*"});
       add_folders_named_after(kind, candidates, host, search);
     }
   }
   candidates.add(host.system("/usr/local")); // where "make install" puts them
-  add_loader_folders(candidates, host, all_kinds());
-  add_from_environment(candidates, host, {}, all_kinds());
+  add_loader_folders(candidates, host, library_kinds());
+  add_from_environment(candidates, host, {}, library_kinds());
   return candidates.take();
 }
 

@@ -228,6 +228,8 @@ std::optional<std::string_view> config_rule(std::string_view key) {
        {std::pair{"verify", "true or false, without quotes"},
         {"probe_seconds", "a whole number from 1 to 3600"},
         {"libs", R"("auto", "toolkit" or "off")"},
+        {"compat", R"("auto" or "off")"},
+        {"source", R"(a list of "nvidia", "conda" and "pip", as in ["conda", "pip"])"},
         {"search", R"(a list of folders that start with / or ~/, as in ["/apps"])"}}) {
     if (key == known) {
       return rule;
@@ -284,6 +286,28 @@ std::optional<Paths> search_folders(const toml::node& list, const Path& home) {
   return folders;
 }
 
+/// One name alone counts as a list.
+std::optional<Strings> source_names(const toml::node& list) {
+  Strings names;
+  if (const toml::array* array = list.as_array()) {
+    std::ranges::transform(*array, std::back_inserter(names),
+                           [](const toml::node& node) { return lowercase(node.value_or("")); });
+  } else {
+    names.push_back(lowercase(list.value_or("")));
+  }
+  const auto is_source = [](std::string_view name) {
+    return contains(std::array{"nvidia", "conda", "pip"}, name);
+  };
+  return !names.empty() && std::ranges::all_of(names, is_source) ? std::optional{names} : std::nullopt;
+}
+
+std::optional<bool> allows_compat(const toml::node& node) {
+  if (const std::string word = lowercase(node.value_or("")); word == "auto" || word == "off") {
+    return word == "auto";
+  }
+  return node.value_exact<bool>();
+}
+
 /// False if the key is unknown, or the value is not one of its own.
 bool apply_setting(Config& config, std::string_view key, const toml::node& node, const Path& home) {
   if (key == "verify" && node.is_boolean()) {
@@ -294,6 +318,12 @@ bool apply_setting(Config& config, std::string_view key, const toml::node& node,
   } else if (const auto libs = parse_libs(node.value_or("")); key == "libs" && libs) {
     config.libs = *libs;
     config.unreadable.erase("libs"); // the site's no longer counts
+  } else if (const auto allowed = allows_compat(node); key == "compat" && allowed) {
+    config.compat = *allowed;
+    config.unreadable.erase("compat");
+  } else if (auto names = source_names(node); key == "source" && names) {
+    config.sources = std::move(*names);
+    config.unreadable.erase("source");
   } else if (const auto folders = search_folders(node, home); key == "search" && folders) {
     config.search.insert(config.search.begin(), folders->begin(), folders->end());
   } else {

@@ -1,5 +1,7 @@
 #include "registry/naming.hpp"
 
+#include "catalog/file_names.hpp"
+#include "catalog/kinds.hpp"
 #include "model/spec.hpp"
 #include "util/error.hpp"
 
@@ -43,9 +45,13 @@ std::string choose_name(const Toolkit& toolkit, const Store& store,
 std::string choose_name(const Component& component, const Store& store,
                         const std::function<bool(const std::string&)>& taken) {
   const std::string& key = component.kind->key;
-  const std::string build = component.cuda.empty() ? "unknown" : "cuda" + component.cuda.text();
-  return first_free(component.root, store.root / key,
-                    {fmt::format("{}-{}-{}", key, component.version.text(), build)}, taken);
+  std::string name = fmt::format("{}-{}", key, component.version.text());
+  if (component.kind == compat_kind()) {
+    name += '-' + version_in_name(component.library.filename().native()).text();
+  } else if (component.kind != gcc_kind()) {
+    name += component.cuda.empty() ? "-unknown" : "-cuda" + component.cuda.text();
+  }
+  return first_free(component.root, store.root / key, {name}, taken);
 }
 
 void check_name(const std::string& name) {

@@ -2,6 +2,7 @@
 
 #include "catalog/kinds.hpp"
 #include "layout/components.hpp"
+#include "layout/host_parts.hpp"
 #include "layout/owner.hpp"
 #include "layout/recognise.hpp"
 #include "model/spec.hpp"
@@ -31,7 +32,7 @@ public:
     if (toolkit && find_place(found.toolkits, toolkit->root) == found.toolkits.end()) {
       found.toolkits.push_back(std::move(*toolkit));
     }
-    for (const ComponentKind* kind : all_kinds()) {
+    for (const ComponentKind* kind : library_kinds()) {
       add_components_in(root, kind);
     }
   }
@@ -42,6 +43,19 @@ public:
         component.cuda = cached_component_build(m_host, m_store, component, m_caching);
         found.components.push_back(std::move(component));
       }
+    }
+  }
+
+  /// Only `add` and `install` register these, and only from a folder that holds nothing else.
+  void add_host_parts_in(const Path& folder) {
+    for (const Path& inner : {folder, folder / "compat", folder / "cuda-compat"}) {
+      add_components_in(inner, compat_kind());
+      if (const auto error = found.empty() ? why_no_compat(inner) : std::nullopt) {
+        throw Error{*error};
+      }
+    }
+    if (found.empty()) {
+      add_components_in(folder, gcc_kind());
     }
   }
 
@@ -58,13 +72,17 @@ Entries search_host(const Host& host, const Store& store, const Entries& registe
   Paths roots = candidate_roots(host, store);
   Paths component_roots = component_only_roots(host, store);
   std::ranges::transform(registered.toolkits, std::back_inserter(roots), &Toolkit::root);
+  Inspection inspection{host, store, caching};
   for (const Component& component : registered.components) {
-    (component.kind->paired_unless_named ? roots : component_roots).push_back(component.root);
+    if (component.kind->fits_host) {
+      inspection.add_components_in(component.root, component.kind);
+    } else {
+      (component.kind->paired_unless_named ? roots : component_roots).push_back(component.root);
+    }
   }
 
   std::set<std::string> seen;
   const auto is_new = [&](const Path& root) { return seen.insert(root).second && !why_unregistrable(root); };
-  Inspection inspection{host, store, caching};
   for (const Path& root : roots) {
     if (is_new(root)) {
       inspection.add_all_in(root);
@@ -72,7 +90,7 @@ Entries search_host(const Host& host, const Store& store, const Entries& registe
   }
   std::erase_if(component_roots, std::not_fn(is_new));
   for (const Path& root : component_roots) {
-    for (const ComponentKind* kind : all_kinds()) {
+    for (const ComponentKind* kind : library_kinds()) {
       if (!kind->paired_unless_named) {
         inspection.add_components_in(root, kind);
       }
@@ -84,7 +102,7 @@ Entries search_host(const Host& host, const Store& store, const Entries& registe
 /// "libcudart.so and libcudnn.so, libnccl.so, ..."
 std::string main_library_names() {
   Strings names;
-  for (const ComponentKind* kind : all_kinds()) {
+  for (const ComponentKind* kind : library_kinds()) {
     names.push_back(kind->files.main_libraries.front() + ".so");
   }
   return "libcudart.so and " + join(names, ", ");
@@ -157,8 +175,11 @@ Entries add_folder(const Host& host, const Store& store, const Path& folder,
   }
   Entries& found = inspection.found;
   if (found.empty()) {
-    throw Error{fmt::format("{} holds no CUDA toolkit or component: looked for bin/nvcc, and for {} in "
-                            "lib64, lib, targets/*/lib and NVIDIA's wheels",
+    inspection.add_host_parts_in(*real);
+  }
+  if (found.empty()) {
+    throw Error{fmt::format("{} holds no CUDA toolkit or component: looked for bin/nvcc; for {} in "
+                            "lib64, lib, targets/*/lib and NVIDIA's wheels; and for libcuda.so.1 and bin/g++",
                             folder.string(), main_library_names()),
                 Hint{"give the folder above bin and lib64, such as /usr/local/cuda-12.4"}};
   }

@@ -77,7 +77,7 @@ private:
     const auto version = version_within(line.value);
     if (version &&
         (contains_text(words, "cuda") || contains_text(words, "toolkit") || line.key == "version") &&
-        std::ranges::none_of(all_kinds(), is_named)) {
+        std::ranges::none_of(library_kinds(), is_named)) {
       m_misnamed_toolkit =
           Error{at(fmt::format("there is no CUDA version, because '{}' has the unknown key '{}'",
                                excerpt(line.content), excerpt(line.key))),

@@ -61,10 +61,13 @@ Pin default_request(const Host& host, const Store& store) {
 }
 
 /// `below`, with what `above` sets. Components are chosen for one toolkit, so another toolkit drops them.
+/// `compat off` holds for any.
 Choices overridden(Choices below, const Choices& above) {
   if (above.cuda) {
     below.cuda = above.cuda;
-    below.components.clear();
+    std::erase_if(below.components, [](const auto& choice) {
+      return choice.first != compat_kind() || choice.second.kind != Spec::Kind::none;
+    });
   }
   for (const auto& [kind, spec] : above.components) {
     below.components[kind] = spec;

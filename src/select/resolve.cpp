@@ -166,6 +166,10 @@ Selection resolve_among(const Host& host, const Entries& entries, const Request&
     append_all(selection.bundled, bundled_components(selection.toolkit, kind, entries));
     pair_component(selection, kind, entries);
   }
+  std::ranges::copy_if(entries.components, std::back_inserter(selection.host_parts),
+                       [](const Component& component) { return component.kind->fits_host; });
+  const Spec* compat = request.components.get(compat_kind());
+  selection.allows_compat = compat == nullptr || compat->kind != Spec::Kind::none;
   return selection;
 }
 
@@ -179,6 +183,8 @@ std::optional<Selection> resolve(const Host& host, const Store& store, const Req
   }
   const Config config = read_config(host, store);
   selection->libs = request.libs ? *request.libs : config.require("libs").libs;
+  // A line that cannot be read may have said "off".
+  selection->allows_compat &= config.compat && !config.unreadable.contains("compat");
   append_all(selection->warnings, config.warnings);
   return selection;
 }
@@ -215,7 +221,11 @@ std::optional<std::string> note_on_override(const Pin& pin, const std::optional<
   for (const auto& [kind, spec] : pinned.components) {
     const Component* copy = selection ? selection->components.get(kind) : nullptr;
     const Spec* chosen = pin.request.components.get(kind);
-    if (copy != nullptr ? !is_meant_by(spec, *copy) : spec.kind != Spec::Kind::none) {
+    bool holds = copy != nullptr ? is_meant_by(spec, *copy) : spec.kind == Spec::Kind::none;
+    if (kind->fits_host) {
+      holds = chosen != nullptr ? chosen->shown() == spec.shown() : spec.kind == Spec::Kind::latest;
+    }
+    if (!holds) {
       return note(chosen != nullptr ? kind->key + ' ' + chosen->shown() : pin.request.cuda.shown(),
                   kind->key + ' ' + spec.shown());
     }

@@ -2,7 +2,6 @@
 
 #include "catalog/kinds.hpp"
 #include "catalog/toolkits.hpp"
-#include "host/compiler.hpp"
 #include "layout/components.hpp"
 #include "registry/installed.hpp"
 #include "util/error.hpp"
@@ -17,6 +16,7 @@ namespace cudaenv {
 namespace {
 
 constexpr std::string_view k_source =
+#include "catalog/getting.hpp"
 #include "embedded/probe.cu.inc"
     ;
 
@@ -39,15 +39,9 @@ std::string first_error(const Outcome& outcome) {
   return "it " + ending_of(outcome);
 }
 
-std::string compiler_advice(const Host& host, const Toolkit& toolkit) {
-  const auto gcc = default_gcc(host);
-  const auto limit = gcc_limit(toolkit);
-  if (!gcc) {
-    return "install g++";
-  }
-  if (limit && gcc->major > *limit && !substitute_gcc(host, toolkit)) {
-    return fmt::format("install g++ {} or older beside your g++ {}; cudaenv hands it to nvcc", *limit,
-                       gcc->major);
+std::string compiler_advice(const Activation& activation) {
+  if (activation.fit.compiler.is_missing) {
+    return how_to_get(gcc_kind(), *Spec::parse("latest"), activation.selection.toolkit.version);
   }
   return "run 'cudaenv doctor'";
 }
@@ -59,7 +53,7 @@ Stage out_of_time(std::string_view what, std::chrono::seconds limit) {
 
 } // namespace
 
-Stage check_compiler(const Host& host, const Activation& activation, const std::optional<Gpu>& gpu,
+Stage check_compiler(const Activation& activation, const std::optional<Gpu>& gpu,
                      std::chrono::seconds limit) {
   const Selection& selection = activation.selection;
   if (activation.tree.nvcc.empty()) {
@@ -87,7 +81,7 @@ Stage check_compiler(const Host& host, const Activation& activation, const std::
   }
   if (build.status != 0 || !is_file(program)) {
     return stage_with(Verdict::failed, fmt::format("nvcc cannot build {}: {}", what, first_error(build)),
-                      compiler_advice(host, selection.toolkit));
+                      compiler_advice(activation));
   }
   if (!gpu) {
     return stage_with(Verdict::passed, fmt::format("built {}, and did not run it", what));

@@ -124,7 +124,7 @@ Verification verify_deeply(const Host& host, const Store& store, const Activatio
   }
 
   const auto compiler_start = Clock::now();
-  Stage& compiler = result.stages.emplace_back(check_compiler(host, activation, first_gpu, limit));
+  Stage& compiler = result.stages.emplace_back(check_compiler(activation, first_gpu, limit));
   compiler.name = "nvcc";
   compiler.ms = ms_since(compiler_start);
   result.ms = ms_since(start);

@@ -5,6 +5,7 @@
 #include "layout/platform.hpp"
 #include "layout/recognise.hpp"
 #include "util/json.hpp"
+#include "view/host_additions.hpp"
 
 #include <fmt/format.h>
 
@@ -148,14 +149,9 @@ void add_component(ViewContents& view, const Component& component) {
   }
 }
 
-std::string nvcc_profile(const Parts& parts, bool with_gcc) {
-  std::string profile = read_head(find_in(parts.programs, "nvcc.profile").value_or(Path{}), 64 * k_kib);
-  if (!contains_text(profile, "$(_HERE_)/..")) {
-    profile = k_stock_profile;
-  }
-  // "+=" puts it in front. Unlike NVCC_CCBIN this works on every release, and unlike CUDAHOSTCXX it yields to
-  // a build.
-  return profile + (with_gcc ? "\nPATH += $(_HERE_)/../host-compiler:\n" : "");
+std::string nvcc_profile(const Parts& parts) {
+  const std::string profile = read_head(find_in(parts.programs, "nvcc.profile").value_or(Path{}), 64 * k_kib);
+  return contains_text(profile, "$(_HERE_)/..") ? profile : std::string{k_stock_profile};
 }
 
 } // namespace
@@ -188,14 +184,16 @@ ViewContents plan_view(const Selection& selection, const HostFit& fit) {
   }
   if (toolkit.compiler) {
     links.erase("bin/nvcc.profile");
-    view.files["bin/nvcc.profile"] = nvcc_profile(parts, fit.compiler.has_value());
+    view.files["bin/nvcc.profile"] = nvcc_profile(parts);
   }
   if (auto ptxas = links.extract("bin/ptxas")) {
     view.launchers.insert(std::move(ptxas));
   }
-  if (const auto& gcc = fit.compiler) {
-    links["host-compiler/gcc"] = gcc->gcc;
-    links["host-compiler/g++"] = gcc->gxx;
+  if (fit.compiler.substitute) {
+    add_substitute_gcc(view, fit.compiler);
+  }
+  if (fit.math_clash) {
+    add_corrected_header(view, *fit.math_clash);
   }
   if (is_file(toolkit.root / "version.json")) {
     links["version.json"] = toolkit.root / "version.json";
@@ -213,8 +211,10 @@ std::string digest_of(const ViewContents& contents) {
       text += name + '\0' + target.native() + '\0';
     }
   }
-  for (const auto& [name, content] : contents.files) {
-    text += name + '\0' + content + '\0';
+  for (const auto* written : {&contents.files, &contents.scripts}) {
+    for (const auto& [name, content] : *written) {
+      text += name + '\0' + content + '\0';
+    }
   }
   return digest(text);
 }
@@ -233,8 +233,8 @@ Paths view_sources(const Selection& selection, const HostFit& fit) {
     sources.insert(sources.end(), {component.library, component.library.parent_path(), component.header,
                                    component.header.parent_path()});
   }
-  if (fit.compiler) {
-    sources.push_back(fit.compiler->gxx);
+  if (const auto& clash = fit.math_clash) {
+    sources.insert(sources.end(), {clash->header, clash->header.parent_path()});
   }
   std::erase(sources, Path{});
   return sources;

@@ -13,12 +13,12 @@ struct ViewContents {
   /// Like links, but each is a script that starts its program. clang takes the root above the real file of
   /// `ptxas` for the toolkit, and with a link there that would not be the view.
   NamedFiles launchers;
+  std::map<std::string, std::string> scripts; ///< a path inside the view -> its lines for sh
 };
 
 /// Tells different contents apart.
 std::string digest_of(const ViewContents& contents);
 
-/// The fit's compiler is what the view's nvcc calls unless a build says -ccbin.
 ViewContents plan_view(const Selection& selection, const HostFit& fit);
 
 /// Files and folders of which one changes whenever `plan_view` would give something else.

@@ -23,12 +23,16 @@ std::string view_name(const Selection& selection, const HostFit& fit) {
   }
   // Copies of these inside the toolkit are in the view unless their kind is named.
   for (const auto& [kind, spec] : selection.request.components) {
-    if (!kind->paired_unless_named && !components.contains(kind)) {
+    if (!kind->paired_unless_named && !kind->fits_host && !components.contains(kind)) {
       parts.push_back(fmt::format("{}{}", k_left_out, kind->key));
     }
   }
-  if (const auto& gcc = fit.compiler) {
-    parts.push_back(fmt::format("_gcc-{}-{}", gcc->major, short_digest(gcc->gxx.native())));
+  if (const auto& gcc = fit.compiler.substitute) {
+    const std::string programs = gcc->gxx.native() + fit.compiler.linker().value_or(Path{}).native();
+    parts.push_back(fmt::format("_gcc-{}-{}", gcc->major, short_digest(programs)));
+  }
+  if (fit.math_clash) {
+    parts.push_back("_glibc-" + fit.math_clash->glibc.text());
   }
   return join(parts, "@");
 }

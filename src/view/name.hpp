@@ -1,6 +1,6 @@
 // A view's name says what it is made of:
-// TOOLKIT[@COMPONENT...][@_no-KIND...][@_gcc-MAJOR-DIGEST][@_files-DIGEST]. Different content never shares a
-// name, so nobody changes what another is using. No entry's name starts with "_".
+// TOOLKIT[@COMPONENT...][@_no-KIND...][@_gcc-MAJOR-DIGEST][@_glibc-RELEASE][@_files-DIGEST]. Different
+// content never shares a name, so nobody changes what another is using. No entry's name starts with "_".
 #pragma once
 
 #include "view/contents.hpp"

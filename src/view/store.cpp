@@ -4,11 +4,11 @@
 #include "registry/cache.hpp"
 #include "select/unusable.hpp"
 #include "util/error.hpp"
+#include "view/host_additions.hpp"
 #include "view/name.hpp"
 #include "view/sync.hpp"
 
 #include <fmt/format.h>
-
 #include <sys/statvfs.h>
 
 #include <climits>
@@ -17,7 +17,7 @@ namespace cudaenv {
 namespace {
 
 /// Raise this whenever `plan_view` changes, so that existing views are looked at again.
-constexpr int k_view_revision = 4;
+constexpr int k_view_revision = 5;
 constexpr std::string_view k_nul{"\0", 1};
 
 std::string stamp_of(const Paths& paths) {
@@ -51,7 +51,7 @@ Paths make_view(const Path& views, const std::string& name, ViewContents content
                 Hint{"set CUDAENV_ROOT to a folder without one"}};
   }
   if (!allows_scripts(views)) {
-    contents.links.merge(contents.launchers);
+    do_without_scripts(contents);
   }
   if (const Path view = views / name;
       has_own_name && can_serve(view, contents) && !fill_view(view, contents)) {

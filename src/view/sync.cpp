@@ -16,10 +16,18 @@
 namespace cudaenv {
 namespace {
 
-constexpr std::string_view k_launcher_start = "#!/bin/sh\n# Written by cudaenv.\n";
+constexpr std::string_view k_script_start = "#!/bin/sh\n# Written by cudaenv.\n";
 
-std::string launcher_of(const Path& program) {
-  return fmt::format("{}exec {} \"$@\"\n", k_launcher_start, shell_word(program.native()));
+/// The whole text of each script and launcher.
+std::map<std::string, std::string> scripts_of(const ViewContents& contents) {
+  std::map<std::string, std::string> texts = contents.scripts;
+  for (const auto& [name, program] : contents.launchers) {
+    texts[name] = fmt::format("exec {} \"$@\"\n", shell_word(program.native()));
+  }
+  for (auto& [name, text] : texts) {
+    text.insert(0, k_script_start);
+  }
+  return texts;
 }
 
 /// Each comes before those inside it.
@@ -33,6 +41,7 @@ std::set<std::string> folders_of(const ViewContents& contents) {
   };
   std::ranges::for_each(contents.links, add_parents);
   std::ranges::for_each(contents.files, add_parents);
+  std::ranges::for_each(contents.scripts, add_parents);
   return folders;
 }
 
@@ -63,8 +72,11 @@ bool agrees(const Path& view, const ViewContents& contents, const std::string& n
   if (const auto link = contents.links.find(name); link != contents.links.end()) {
     return target == link->second;
   }
-  if (const auto launcher = contents.launchers.find(name); launcher != contents.launchers.end()) {
-    return target == launcher->second || has_text(view / name, launcher_of(launcher->second));
+  if (const auto launcher = contents.launchers.find(name); launcher != contents.launchers.end() && target) {
+    return target == launcher->second;
+  }
+  if (contents.launchers.contains(name) || contents.scripts.contains(name)) {
+    return has_text(view / name, scripts_of(contents).at(name));
   }
   if (const auto file = contents.files.find(name); file != contents.files.end()) {
     return has_text(view / name, file->second);
@@ -88,13 +100,11 @@ bool put_link(const Path& link, const Path& target) {
 }
 
 /// False if a program of the user's has its name.
-bool put_launcher(const Path& file, const Path& program) {
-  const std::string text = launcher_of(program);
+bool put_script(const Path& file, const std::string& text) {
   if (has_text(file, text) && is_program(file)) {
     return true;
   }
-  const bool is_free =
-      read_link(file) || k_launcher_start.starts_with(read_head(file, k_launcher_start.size()));
+  const bool is_free = read_link(file) || k_script_start.starts_with(read_head(file, k_script_start.size()));
   if (is_free) {
     replace_file(file, text, 0777);
   }
@@ -114,8 +124,8 @@ void keep_if_edited(const Path& file, std::string_view ours) {
 /// For a view whose toolkit is gone, so that its links to that lead nowhere.
 bool is_made_by_us(const Path& view, const std::string& name, const std::optional<Path>& target) {
   if (!target) {
-    return name == "bin/nvcc.profile" || name == "version.json" ||
-           read_head(view / name, k_launcher_start.size()) == k_launcher_start;
+    return name == "bin/nvcc.profile" || name == "version.json" || name.ends_with("/math_functions.h") ||
+           read_head(view / name, k_script_start.size()) == k_script_start;
   }
   const std::string file = Path{name}.filename();
   const auto is_of_component = [&](const ComponentKind* kind) {
@@ -123,7 +133,7 @@ bool is_made_by_us(const Path& view, const std::string& name, const std::optiona
            (kind->owns_library(file) || kind->owns_header(file) || file == kind->key);
   };
   return target->is_relative() || !real_path(view / name) || name.starts_with("host-compiler/") ||
-         std::ranges::any_of(all_kinds(), is_of_component);
+         std::ranges::any_of(library_kinds(), is_of_component);
 }
 
 } // namespace
@@ -156,8 +166,8 @@ std::optional<Path> fill_view(const Path& view, const ViewContents& contents) {
       return view / name;
     }
   }
-  for (const auto& [name, program] : contents.launchers) {
-    if (!put_launcher(view / name, program)) {
+  for (const auto& [name, text] : scripts_of(contents)) {
+    if (!put_script(view / name, text)) {
       return view / name;
     }
   }
@@ -178,6 +188,7 @@ Paths view_parts(const Path& view, const ViewContents& contents) {
   const auto add = [&](const auto& entry) { parts.push_back(view / entry.first); };
   std::ranges::for_each(contents.files, add);
   std::ranges::for_each(contents.launchers, add);
+  std::ranges::for_each(contents.scripts, add);
   return parts;
 }
 

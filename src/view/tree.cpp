@@ -31,7 +31,7 @@ bool needs_view(const Selection& selection, const HostFit& fit) {
   const auto is_served = [&](const ComponentKind* kind) {
     return holds_just(selection, kind, components.get(kind));
   };
-  return !selection.toolkit.parts.standard || fit.compiler ||
+  return !selection.toolkit.parts.standard || fit.changes_builds() ||
          !std::ranges::all_of(managed_kinds(selection.request), is_served);
 }
 

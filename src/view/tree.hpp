@@ -13,7 +13,7 @@ struct Tree {
   Paths libraries; ///< with CUPTI's folder
   Paths stubs;
   Paths pkgconfig;
-  Path nvcc; ///< empty without a compiler
+  Path nvcc; ///< empty without a compiler; a script where it hands nvcc another gcc
   bool has_libdevice = false;
 };
 

@@ -21,7 +21,7 @@ std::string text_of(const ByKind<Spec>& components, const ComponentKind* kind) {
 /// An edit that sets everything.
 Choices whole_edit(const char* cuda) {
   Choices edit{.cuda = Spec::parse(cuda), .libs = Libs::off};
-  for (const ComponentKind* kind : all_kinds()) {
+  for (const ComponentKind* kind : library_kinds()) {
     edit.components[kind] = Spec::of({9, 1});
   }
   return edit;
@@ -48,7 +48,7 @@ void check_edit(std::string_view text, const Pin& before, const Choices& edit) {
   require(pin.has_value(), "an edited pin is valid");
   const Request& after = pin->request;
   require(after.cuda.text == edit.cuda->text, "an edit sets the version");
-  for (const ComponentKind* kind : all_kinds()) {
+  for (const ComponentKind* kind : library_kinds()) {
     const ByKind<Spec>& deciding =
         edit.components.contains(kind) ? edit.components : before.request.components;
     require(text_of(after.components, kind) == text_of(deciding, kind),

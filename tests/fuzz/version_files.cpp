@@ -27,7 +27,7 @@ void check(std::string_view text) {
     require(contains_text(text, std::to_string(*number)), "a defined number is in the header");
     check_plain(Version::from_cuda_number(*number));
   }
-  for (const ComponentKind* kind : all_kinds()) {
+  for (const ComponentKind* kind : library_kinds()) {
     if (const auto version = header_version(text, kind)) {
       check_plain(*version);
       require(version->size() == 3, "a component's version has three numbers");

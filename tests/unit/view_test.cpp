@@ -15,7 +15,7 @@ using Places = std::vector<std::pair<const char*, const char*>>;
 class ViewPlan : public Machine {
 protected:
   ViewContents plan(std::string_view pin, const std::optional<Gcc>& gcc = {}) const {
-    return plan_view(select(pin), {.compiler = gcc});
+    return plan_view(select(pin), {.compiler = {.substitute = gcc}});
   }
 
   void expect_links(std::string_view pin, const Places& places) const {
@@ -73,7 +73,8 @@ TEST_F(ViewPlan, NamesAHostCompilerOnlyIfOneIsGiven) {
   EXPECT_EQ(plan("12.4").files.at("bin/nvcc.profile"), "TOP = $(_HERE_)/..\n");
   const ViewContents fitted = plan("12.4", Gcc{"/bin/gcc-12", "/bin/g++-12", 12});
   EXPECT_EQ(fitted.links.at("host-compiler/g++"), "/bin/g++-12");
-  EXPECT_THAT(fitted.files.at("bin/nvcc.profile"), HasSubstr("host-compiler"));
+  EXPECT_THAT(fitted.scripts.at("bin/nvcc"), HasSubstr("host-compiler"));
+  EXPECT_EQ(fitted.links.at("bin/nvcc.real"), top / "cuda/bin/nvcc");
 }
 
 TEST(ViewName, CoversTheCopiesTheKindsLeftOutTheWheelsAndTheCompiler) {
@@ -89,7 +90,7 @@ TEST(ViewName, CoversTheCopiesTheKindsLeftOutTheWheelsAndTheCompiler) {
     HostFit with_wheel;
     with_wheel.wheels.components[nccl].library = place;
     names.insert(view_name(selection, with_wheel));
-    names.insert(view_name(selection, {.compiler = Gcc{place, place, 12}}));
+    names.insert(view_name(selection, {.compiler = {.substitute = Gcc{place, place, 12}}}));
     EXPECT_EQ(parse_view_name(view_name(selection, with_wheel)).entries, Strings{"12.4.1"});
   }
   EXPECT_EQ(names.size(), 5);

@@ -1,8 +1,7 @@
 // The host compiler or the C library is too new for nvcc.
-#include "host/compiler.hpp"
+#include "fit/compiler.hpp"
 #include "doctor/checks.hpp"
 #include "layout/recognise.hpp"
-#include "util/process.hpp"
 
 #include <fmt/format.h>
 
@@ -21,27 +20,18 @@ bool is_redirected(const SystemSnapshot& snapshot, const Toolkit& toolkit) {
          (toolkit.parts.standard && is_program(toolkit.root / "bin/gcc")); // Arch links one beside nvcc
 }
 
-/// It is asked, because behind ccache or among several installed ones its files do not tell for sure.
-std::optional<Gcc> gcc_on_path(const Host& host) {
-  const auto gcc = find_program("gcc", host.environment);
-  if (!gcc || !(ElfFile::open(*gcc) || read_head(*gcc, 2) == "#!")) {
-    return default_gcc(host);
-  }
-  const Outcome outcome = run({.arguments = {*gcc, "-dumpversion"},
-                               .environment = host.environment,
-                               .time_limit = std::chrono::seconds{2}});
-  const auto version = Version::parse_prefix(outcome.output);
-  return version ? Gcc{.gcc = *gcc, .major = version->major()} : default_gcc(host);
-}
-
 void check_gcc(const SystemSnapshot& snapshot, const Toolkit& toolkit, Severity severity,
                Findings& findings) {
-  const auto gcc = gcc_on_path(snapshot.host);
   const auto limit = gcc_limit(toolkit);
+  const CompilerFit fit =
+      fit_compiler(snapshot.host, snapshot.store,
+                   {.cuda = toolkit.version, .limit = limit, .registered = snapshot.registered.components},
+                   Caching::read_only);
+  const auto& gcc = fit.usual;
   if (!gcc || !limit || gcc->major <= *limit || is_redirected(snapshot, toolkit)) {
     return;
   }
-  const auto substitute = substitute_gcc(snapshot.host, toolkit);
+  const auto& substitute = fit.substitute;
   if (substitute && snapshot.has_selection()) {
     return; // the selection's view puts it first for nvcc
   }

@@ -37,7 +37,7 @@ std::optional<Profile> profile_of(std::string_view component) {
 
 bool may_be_installed(const std::string& name) {
   const auto is_its_name = [&](const ComponentKind* kind) { return kind->packaging.manifest_name == name; };
-  return profile_of(name) || (!name.empty() && std::ranges::any_of(all_kinds(), is_its_name));
+  return profile_of(name) || (!name.empty() && std::ranges::any_of(library_kinds(), is_its_name));
 }
 
 bool is_for(const ListedArchive& archive, const ComponentKind* kind, const Version& cuda) {
