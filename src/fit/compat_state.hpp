@@ -1,0 +1,26 @@
+// What this host has, and what its user has set, that bears on compat libraries. It is read for advice, and
+// never on the way to a switch.
+#pragma once
+
+#include "catalog/driver_cure.hpp"
+#include "layout/host_parts.hpp"
+#include "model/request.hpp"
+#include "registry/store.hpp"
+
+namespace cudaenv {
+
+/// `registered` may be of any kinds. `seen` are the GPUs as NVML or CUDA names them. A switch goes by the
+/// driver's files alone, so these can only rule a library out.
+CompatState read_compat_state(const Host& host, const Store& store, const Components& registered,
+                              const Request& request, const std::vector<Gpu>& seen = {});
+
+/// What `cudaenv use VERSION` would ask for here: of the pin it keeps `compat off` and `libs`.
+Request request_for_any_toolkit(const Host& host, const Store& store);
+
+/// The compat library that this libcuda, with its links resolved, belongs to. An old driver's stray file
+/// looks like one, so it must also be registered, newer than the kernel driver, or in a folder named after
+/// compat.
+std::optional<FoundCompat> compat_holding(const Path& libcuda, const Version& kernel_driver,
+                                          const Components& registered);
+
+} // namespace cudaenv
