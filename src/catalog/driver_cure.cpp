@@ -43,7 +43,7 @@ CompatVerdict obstacle_for(const Version& cuda, const Driver& driver) {
   if (gpu_without_compat(driver) != nullptr) {
     return CompatVerdict::gpu_refused;
   }
-  const Driver with_allowed_gpu{.version = driver.version, .gpus = {{.name = "Tesla"}}};
+  const Driver with_allowed_gpu{.version = driver.version, .gpus = {gpu_allowing_compat()}};
   const auto library = compat_to_fetch(cuda, with_allowed_gpu);
   return library && judge_compat(*library, cuda, driver) == CompatVerdict::gpu_unknown
              ? CompatVerdict::gpu_unknown
@@ -96,6 +96,19 @@ DriverFit driver_fit(const Version& cuda, const CompatLibrary& library) {
     return DriverFit::full;
   }
   return library.cuda.major() == cuda.major() ? DriverFit::no_jit : DriverFit::too_old;
+}
+
+std::string why_unused(const CompatState& state, const InstalledCompat& compat) {
+  const Version& cuda = compat.library.cuda;
+  if (const CompatVerdict verdict = judge_compat(compat.library, cuda, state.driver);
+      verdict != CompatVerdict::serves) {
+    return describe(verdict, compat.library, state.driver);
+  }
+  if (const auto limits = limits_against(state, compat); !limits.empty()) {
+    return describe(limits.front()) + " keeps it out";
+  }
+  const InstalledCompat* chosen = compat_in_use(state, cuda);
+  return chosen != nullptr && chosen->name != compat.name ? chosen->name + " goes before it" : "";
 }
 
 DriverCure find_driver_cure(const CompatState& state, const Version& cuda) {

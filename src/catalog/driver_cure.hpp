@@ -31,6 +31,11 @@ struct CompatState {
   std::vector<CompatLimit> limits;
 };
 
+/// Stands for any data-centre GPU.
+inline Gpu gpu_allowing_compat() {
+  return {.name = "Tesla"};
+}
+
 /// The limits that keep this library out.
 std::vector<CompatLimit> limits_against(const CompatState& state, const InstalledCompat& compat);
 
@@ -39,6 +44,10 @@ const InstalledCompat* compat_in_use(const CompatState& state, const Version& cu
 
 /// How a CUDA runs over a compat library that works on the host.
 DriverFit driver_fit(const Version& cuda, const CompatLibrary& library);
+
+/// Why no switch on this host uses the library, as in "it is no newer than driver 580.95.05". Empty if one to
+/// the CUDA that it was made for does.
+std::string why_unused(const CompatState& state, const InstalledCompat& compat);
 
 struct DriverCure {
   enum class Outcome {

@@ -80,6 +80,17 @@ std::optional<Version> parse_gpu(std::string_view text) {
                    : Version{version->major(), version->minor()};
 }
 
+std::string full_gpu_name(std::string_view text) {
+  if (!capability_of_name(text)) {
+    return "";
+  }
+  const std::string words = words_of_gpu_name(text);
+  // Its numbers are like 4090, 1660 and 970. Those of professional cards end in 00.
+  const bool is_geforce = matches_any(words, {"* gtx *", "* mx *", "* [1-5][06][1-9]0 *", " [79][1-9]0 *"});
+  const std::string name{trim(text)};
+  return is_geforce && !contains_text(words, " geforce ") ? "GeForce " + name : name;
+}
+
 Version first_cudnn_for(const Version& capability) {
   for (const auto& [major, cudnn] : {std::pair{10, Version{9, 7}}, {9, {8, 6}}, {8, {8, 0}}, {7, {7, 0}}}) {
     if (capability.major() >= major) {

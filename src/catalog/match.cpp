@@ -2,6 +2,7 @@
 
 #include "catalog/cudnn_choice.hpp"
 #include "catalog/cudnns.hpp"
+#include "catalog/match_compat.hpp"
 #include "catalog/match_options.hpp"
 #include "catalog/toolkits.hpp"
 
@@ -66,6 +67,8 @@ Match clash_with_machine(const FrameworkNeed& need, const MatchQuestion& questio
       reasons.push_back(reason);
     }
   }
+  match.cure = cure_for_framework(need, question);
+  append_all(reasons, remarks_on(match.cure, question));
   if (const auto build = build_that_suits(need, question)) {
     advise_build(match, need, *build);
   } else if (const std::string now = newest_that_runs(need.release.framework, question); !now.empty()) {
@@ -81,16 +84,18 @@ Match clash_with_machine(const FrameworkNeed& need, const MatchQuestion& questio
 void add_caveats(Match& match, const MatchQuestion& question) {
   const DriverFit fit = driver_fit(match.cuda, question.driver);
   const std::string in_full = driver_need(match.cuda)->in_full.text();
-  if (fit == DriverFit::no_jit) {
+  match.cure = find_driver_cure(question.compat, match.cuda);
+  if (fit == DriverFit::no_jit && !match.cure.in_use) {
     match.reasons.push_back(fmt::format("driver {} runs CUDA {}, but cannot compile its PTX: that takes {}",
                                         question.driver.text(), match.cuda.text(), in_full));
   } else if (fit == DriverFit::full) {
     match.reasons.push_back(fmt::format("driver {} supports CUDA up to {}", question.driver.text(),
                                         cuda_ceiling(question.driver)->text()));
-  } else {
+  } else if (fit == DriverFit::unknown) {
     match.reasons.push_back(
         fmt::format("no driver is known: CUDA {} is made for {} or later", match.cuda.text(), in_full));
   }
+  append_all(match.reasons, remarks_on(match.cure, question));
   for (const Version& gpu : question.capabilities) {
     const bool native = gpu_fit(gpu_targets(match.cuda), gpu) == GpuFit::native;
     match.reasons.push_back(fmt::format("CUDA {} {} compute capability {}", match.cuda.text(),
@@ -138,6 +143,7 @@ Match match_machine(const MatchQuestion& question) {
       match.reasons.push_back(why_unfit(next, question));
     }
   }
+  append_all(match.reasons, remarks_on_newer_cuda(match.cuda, question));
   if (!match.cudnn.empty()) {
     const bool is_newest = match.cudnn == serving_cudnns(match.cuda, {}, question).back();
     match.reasons.push_back(fmt::format("cuDNN {} is the newest for CUDA {}{}{}", match.cudnn.text(),
@@ -175,6 +181,8 @@ void narrow_to_one_build(Match& match, FrameworkNeed& need, const MatchQuestion&
   if (!build.is_default) {
     match.reasons.push_back(fmt::format("pip installs the {} build of {}, which does not suit: {}",
                                         usual->name, need.title, reason_against(need, *usual, question)));
+    append_all(match.reasons,
+               remarks_on(cure_for_framework({need.title, {*usual}, need.release}, question), question));
     advise_build(match, need, build);
   }
   need.builds = {build};

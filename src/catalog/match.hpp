@@ -1,6 +1,7 @@
 // Which CUDA and cuDNN suit some frameworks, a driver and GPUs. Pure.
 #pragma once
 
+#include "catalog/driver_cure.hpp"
 #include "catalog/frameworks.hpp"
 #include "model/component.hpp"
 
@@ -11,6 +12,8 @@ struct MatchQuestion {
   Version driver;                    ///< empty: any
   std::vector<Version> capabilities; ///< every GPU must be served
   Components cudnns;                 ///< those that are installed
+  CompatState compat;                ///< with that driver, and the GPUs' names
+  bool gpu_brand_is_assumed = false; ///< no GPU was named, so `compat` has one that allows compat libraries
 };
 
 struct Match {
@@ -26,6 +29,7 @@ struct Match {
   bool is_estimate = false; ///< a framework is newer than the table, and its newest known release stood in
   /// The arguments for pip that get a build which suits the machine, where the one that was meant does not.
   std::string pip_arguments;
+  DriverCure cure; ///< for `cuda`; in a clash, for the CUDA that only the driver rules out
 };
 
 Match find_match(const MatchQuestion& question);

@@ -60,6 +60,11 @@ std::string wants_of(const FrameworkNeed& need) {
                      join(wants, ", or "));
 }
 
+DriverFit driver_fit(const Version& cuda, const MatchQuestion& question) {
+  const InstalledCompat* compat = compat_in_use(question.compat, cuda);
+  return compat != nullptr ? driver_fit(cuda, compat->library) : driver_fit(cuda, question.driver);
+}
+
 GpuFit worst_fit(const Version& cuda, const MatchQuestion& question) {
   GpuFit worst = GpuFit::native;
   for (const Version& capability : question.capabilities) {
@@ -77,7 +82,7 @@ std::string why_unfit(const Version& cuda, const MatchQuestion& question) {
                          targets.front().text(), targets.back().text(), capability.text());
     }
   }
-  if (driver_fit(cuda, question.driver) == DriverFit::too_old) {
+  if (driver_fit(cuda, question) == DriverFit::too_old) {
     return fmt::format("CUDA {} needs driver {} or later, and the driver is {}", cuda.text(),
                        driver_need(cuda)->to_run.text(), question.driver.text());
   }
@@ -115,8 +120,10 @@ std::vector<ToolkitOption> options_for(const std::vector<FrameworkNeed>& needs,
     const auto tested = [&](const FrameworkBuild& build) {
       return build.tested && build.cuda == option.cuda;
     };
-    const bool in_full = driver_fit(option.cuda, question.driver) != DriverFit::no_jit;
-    // Of the toolkits that the driver runs only in part, the oldest is nearest to it.
+    const bool in_full = !contains(std::array{DriverFit::no_jit, DriverFit::too_old},
+                                   driver_fit(option.cuda, question.driver));
+    // Of the toolkits that the driver runs only in part or through a compat library, the oldest is nearest to
+    // it.
     return std::array{static_cast<int>(std::ranges::any_of(option.builds, tested)), static_cast<int>(in_full),
                       static_cast<int>(worst_fit(option.cuda, question) == GpuFit::native),
                       (option.cuda.major() * 100 + option.cuda.minor()) * (in_full ? 1 : -1)};

@@ -31,6 +31,9 @@ std::string wants_of(const FrameworkBuild& build);
 
 std::string wants_of(const FrameworkNeed& need);
 
+/// How the driver runs a CUDA, with the compat library that a switch to it would use.
+DriverFit driver_fit(const Version& cuda, const MatchQuestion& question);
+
 GpuFit worst_fit(const Version& cuda, const MatchQuestion& question);
 
 /// Why this machine cannot run the toolkit; empty if it can.

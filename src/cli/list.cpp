@@ -3,9 +3,12 @@
 #include "cli/commands.hpp"
 #include "cli/common/choice.hpp"
 #include "cli/common/entries.hpp"
+#include "fit/compat_state.hpp"
+#include "fit/host_fit.hpp"
 #include "host/system_link.hpp"
 #include "layout/condition.hpp"
 #include "layout/recognise.hpp"
+#include "protocol/json_values.hpp"
 #include "registry/registration.hpp"
 #include "util/terminal.hpp"
 #include "verify/gpus.hpp"
@@ -43,22 +46,60 @@ Registry current_registry(const Invocation& call) {
   return registry;
 }
 
-/// The names of the selected entries. A pin that cannot be met is when the list is needed most.
-Strings active_names(const Invocation& call) {
+/// What is selected here.
+struct Active {
+  Strings names; ///< with the gcc and the compat library that this host adds
+  std::optional<Request> request;
+};
+
+/// A pin that cannot be met is when the list is needed most.
+Active find_active(const Invocation& call) {
+  Active active;
   try {
     const auto selection = chosen_selection(call);
     if (!selection) {
       return {};
     }
-    Strings names{selection->toolkit.name};
+    active = {{selection->toolkit.name}, selection->request};
     for (const auto& [kind, component] : selection->components) {
-      names.push_back(component.name);
+      active.names.push_back(component.name);
     }
-    return names;
+    if (!selection->host_parts.empty()) {
+      const HostFit fit = fit_to_host(call.host, call.store, *selection);
+      for (const Component& part : selection->host_parts) {
+        if ((fit.compat && fit.compat->component.name == part.name) ||
+            (fit.compiler.substitute && fit.compiler.substitute->gxx == part.library)) {
+          active.names.push_back(part.name);
+        }
+      }
+    }
   } catch (const Error& error) {
     warn(error.what());
-    return {};
   }
+  return active;
+}
+
+/// What decides on compat libraries. A pin's or a shell's choices are for the toolkit that they select.
+struct CompatStates {
+  CompatState selected;
+  CompatState others;
+};
+
+CompatStates read_compat_states(const Invocation& call, const Registry& registry, const Active& active,
+                                const Driver& driver) {
+  const auto read = [&](const Request& request) {
+    return read_compat_state(call.host, call.store, registry.components, request, driver.gpus);
+  };
+  const CompatState others = read(request_for_any_toolkit(call.host, call.store));
+  return {active.request ? read(*active.request) : others, others};
+}
+
+/// With the compat library that a switch would use.
+RunStatus run_status_with(const DriverCure& cure, RunStatus alone) {
+  if (!cure.in_use) {
+    return alone;
+  }
+  return cure.fit == DriverFit::full ? RunStatus::runs : RunStatus::runs_without_jit;
 }
 
 struct EntryState {
@@ -90,24 +131,33 @@ Row heading(const Strings& titles) {
   return row;
 }
 
-Listing list_toolkits(const Invocation& call, const Registry& registry, const Strings& active) {
-  const Driver driver = known_driver(call.host, call.store);
+Listing list_toolkits(const Invocation& call, const Registry& registry, const Strings& active,
+                      const Driver& driver, const CompatStates& compat) {
   const auto linked = system_link_target(call.host);
   Listing listing{{heading({"  CUDA", "VERSION", "LAYOUT", "ON THIS GPU", "FOLDER"})}};
   for (const Toolkit& registered : registry.toolkits) {
     const Checked<Toolkit> checked = check_toolkit(registered, call.host.sysroot);
     const auto toolkit = checked.condition == Condition::sound ? std::optional{checked.entry} : std::nullopt;
-    const RunStatus runs = run_status(registered.version, driver);
+    const bool is_active = contains(active, registered.name);
+    const RunStatus alone = run_status(registered.version, driver);
+    const DriverCure cure =
+        toolkit && alone != RunStatus::gpu_unsupported
+            ? find_driver_cure(is_active ? compat.selected : compat.others, registered.version)
+            : DriverCure{};
+    const RunStatus runs = run_status_with(cure, alone);
     const bool is_plain = toolkit && (runs == RunStatus::runs || runs == RunStatus::unknown);
     const std::string status = toolkit ? describe(runs, toolkit->version) : trouble_of(checked);
     const Strings missing = toolkit ? missing_parts(*toolkit) : Strings{};
     Json::Object object = json_of(toolkit.value_or(registered));
-    object.insert(object.end(), {{"status", status}, {"missing", missing}});
-    listing.add(registered.name, {contains(active, registered.name), toolkit.has_value()}, object,
+    object.insert(object.end(), {{"status", status}, {"missing", missing}, {"compat", to_json(cure)}});
+    listing.add(registered.name, {is_active, toolkit.has_value()}, object,
                 {{registered.version.text()},
                  {std::string{name_of(registered.layout)}},
                  {status, is_plain ? Style::plain : Style::warning},
                  {registered.root.string() + (linked == registered.root ? " (the system link)" : "")}});
+    if (const std::string remark = describe(cure); !remark.empty()) {
+      listing.rows.push_back({{""}, {remark, Style::dim}});
+    }
     if (!missing.empty()) {
       listing.rows.push_back({{""}, {"lacks " + join(missing, ", "), Style::dim}});
     }
@@ -119,27 +169,77 @@ EntryState state_of(const Component& component, const Strings& active) {
   return {contains(active, component.name), is_available(component)};
 }
 
-Listing list_components(const Registry& registry, const ComponentKind* kind, const Strings& active) {
+Cell folder_of(const Component& component, EntryState state) {
+  return {component.root.string() +
+          (state.available ? "" : fmt::format(" ({})", trouble_of(check_component(component))))};
+}
+
+Listing list_libraries(const Registry& registry, const ComponentKind* kind, const Strings& active) {
   Listing listing{{heading({"  " + kind->title, "VERSION", "FOR CUDA", "FOLDER"})}};
   for (const Component& component : of_kind(registry.components, kind)) {
     const EntryState state = state_of(component, active);
     listing.add(component.name, state, json_with_kind(component),
                 {{component.version.text()},
                  {component.cuda.empty() ? "unknown" : component.cuda.text()},
-                 {component.root.string() +
-                  (state.available ? "" : fmt::format(" ({})", trouble_of(check_component(component))))}});
+                 folder_of(component, state)});
   }
   return listing;
 }
 
-void print_as_json(const Listing& toolkits, const Registry& registry, const Strings& active) {
+Listing list_gccs(const Registry& registry, const Strings& active) {
+  Listing listing{{heading({"  gcc", "VERSION", "FOLDER"})}};
+  for (const Component& gcc : of_kind(registry.components, gcc_kind())) {
+    const EntryState state = state_of(gcc, active);
+    listing.add(gcc.name, state, json_with_kind(gcc), {{gcc.version.text()}, folder_of(gcc, state)});
+  }
+  return listing;
+}
+
+Listing list_compats(const Registry& registry, const Strings& active, const CompatState& host) {
+  Listing listing{{heading({"  compat library", "UP TO CUDA", "RELEASE", "ON THIS HOST", "FOLDER"})}};
+  for (const Component& entry : of_kind(registry.components, compat_kind())) {
+    const auto found = std::ranges::find(host.installed, entry.name, &InstalledCompat::name);
+    const bool is_here = found != host.installed.end();
+    const std::string reason = is_here ? why_unused(host, *found) : "it cannot be read here";
+    const std::string release = is_here ? found->library.driver.text() : "";
+    Json::Object object = json_with_kind(entry);
+    object.insert(
+        object.end(),
+        {{"release", text_or_null(release)}, {"usable", reason.empty()}, {"reason", text_or_null(reason)}});
+    const EntryState state = state_of(entry, active);
+    listing.add(entry.name, state, object,
+                {{entry.version.text()},
+                 {release},
+                 {reason.empty() ? "used where needed" : "not used"},
+                 folder_of(entry, state)});
+    if (!reason.empty()) {
+      listing.rows.push_back({{""}, {reason, Style::dim}});
+    }
+  }
+  return listing;
+}
+
+/// One for each kind, in the order of the table.
+std::vector<Listing> list_components(const Registry& registry, const Strings& active,
+                                     const CompatState& compat) {
+  std::vector<Listing> listings;
+  for (const ComponentKind* kind : library_kinds()) {
+    listings.push_back(list_libraries(registry, kind, active));
+  }
+  listings.push_back(list_gccs(registry, active));
+  listings.push_back(list_compats(registry, active, compat));
+  return listings;
+}
+
+void print_as_json(const Listing& toolkits, const std::vector<Listing>& kinds, const Registry& registry,
+                   const Strings& active) {
   Json::Array cudnns;
   for (const Component& cudnn : of_kind(registry.components, cudnn_kind())) {
     cudnns.emplace_back(with_state(json_of(cudnn), state_of(cudnn, active)));
   }
   Json::Array components;
-  for (const ComponentKind* kind : library_kinds()) {
-    append_all(components, list_components(registry, kind, active).objects);
+  for (const Listing& listing : kinds) {
+    append_all(components, listing.objects);
   }
   print_json({{"toolkits", toolkits.objects}, {"cudnn", cudnns}, {"components", components}});
 }
@@ -151,11 +251,14 @@ Exit run(const Invocation& call) {
     std::ranges::for_each(registry.toolkits, [](const Toolkit& toolkit) { print_line(toolkit.name); });
     return Exit::done;
   }
-  const Strings active = active_names(call);
-  const Listing toolkits = list_toolkits(call, registry, active);
+  const Active active = find_active(call);
+  const Driver driver = known_driver(call.host, call.store);
+  const CompatStates compat = read_compat_states(call, registry, active, driver);
+  const Listing toolkits = list_toolkits(call, registry, active.names, driver, compat);
+  const std::vector<Listing> kinds = list_components(registry, active.names, compat.selected);
 
   if (call.arguments.has("--json")) {
-    print_as_json(toolkits, registry, active);
+    print_as_json(toolkits, kinds, registry, active.names);
     return Exit::done;
   }
   if (registry.toolkits.empty()) {
@@ -164,8 +267,8 @@ Exit run(const Invocation& call) {
   } else {
     print(format_table(toolkits.rows));
   }
-  for (const ComponentKind* kind : library_kinds()) {
-    if (const Listing listing = list_components(registry, kind, active); !listing.objects.empty()) {
+  for (const Listing& listing : kinds) {
+    if (!listing.objects.empty()) {
       print('\n' + format_table(listing.rows));
     }
   }

@@ -3,6 +3,7 @@
 #include "catalog/downloads.hpp"
 #include "catalog/kinds.hpp"
 #include "cli/commands.hpp"
+#include "fit/compat_state.hpp"
 #include "host/cards.hpp"
 #include "host/jetson.hpp"
 #include "python/frameworks.hpp"
@@ -65,7 +66,26 @@ Version capability_of(const std::string& text) {
   return *capability;
 }
 
-MatchQuestion question_of(const Invocation& call) {
+/// The libraries and settings are this home's, also for an assumed driver or GPU: a cluster's nodes share
+/// them.
+void add_compat(MatchQuestion& question, const Invocation& call, const Registry& registry,
+                const Driver& own) {
+  question.compat = read_compat_state(call.host, call.store, registry.components,
+                                      request_for_any_toolkit(call.host, call.store), own.gpus);
+  const auto gpu = call.arguments.value("--gpu");
+  if (!gpu && !call.arguments.has("--driver")) {
+    return;
+  }
+  Driver& assumed = question.compat.driver;
+  assumed.version = call.arguments.has("--driver") ? question.driver : assumed.version;
+  assumed.gpus = gpu ? std::vector{Gpu{.name = full_gpu_name(*gpu)}} : own.gpus;
+  if (assumed.gpus.empty() || assumed.gpus.front().name.empty()) {
+    question.gpu_brand_is_assumed = true;
+    assumed.gpus = {gpu_allowing_compat()};
+  }
+}
+
+MatchQuestion question_of(const Invocation& call, const Registry& registry) {
   MatchQuestion question;
   for (const std::string& text : call.arguments.values("FRAMEWORK")) {
     question.frameworks.push_back(named_framework(call.host, text));
@@ -77,6 +97,7 @@ MatchQuestion question_of(const Invocation& call) {
   const auto gpu = call.arguments.value("--gpu");
   const Driver own = driver && gpu ? Driver{} : known_driver(call.host, call.store);
   question.driver = driver ? parse_driver(*driver) : own.version;
+  add_compat(question, call, registry, own);
   if (gpu) {
     question.capabilities = {capability_of(*gpu)};
     return question;
@@ -169,7 +190,8 @@ void print_match(const Match& match, const Presence& here, const std::string& ne
   for (const std::string& reason : match.reasons) {
     print_line("- " + printable(reason));
   }
-  print_line(fmt::format("\n{}: {}", match.needs_toolkit ? "Next" : "Only to build extensions",
+  const bool needs_selection = match.needs_toolkit || match.cure.in_use;
+  print_line(fmt::format("\n{}: {}", needs_selection ? "Next" : "Only to build extensions",
                          styled(next, Style::bold)));
 }
 
@@ -204,8 +226,8 @@ void pin_match(const Path& file, const Match& match, const Components& cudnns) {
 }
 
 Exit run_match(const Invocation& call) {
-  MatchQuestion question = question_of(call);
   const Registry registry = scan(call.host, call.store, Saving::never).visible;
+  MatchQuestion question = question_of(call, registry);
   question.cudnns = of_kind(registry.components, cudnn_kind());
   std::erase_if(question.cudnns, [](const Component& cudnn) { return !is_file(cudnn.library); });
   Match match = answer_to(call, question);
@@ -234,6 +256,7 @@ Exit run_match(const Invocation& call) {
                 {"cudnn_installed", here.cudnn},
                 {"estimate", match.is_estimate},
                 {"pip", or_null(!match.pip_arguments.empty(), "pip " + match.pip_arguments)},
+                {"compat", to_json(match.cure)},
                 {"next", or_null(fits, next_command(match, here, pins))}});
   } else if (fits) {
     print_match(match, here, next_command(match, here, pins));

@@ -2,7 +2,9 @@
 
 #include "cli/commands.hpp"
 #include "cli/common/choice.hpp"
+#include "fit/compat_state.hpp"
 #include "ops/slurm.hpp"
+#include "registry/config.hpp"
 #include "registry/registration.hpp"
 #include "select/resolve.hpp"
 #include "verify/present.hpp"
@@ -42,12 +44,12 @@ void show(const Invocation& call, const Result& result) {
 
 /// A toolkit whose folder is here, but which can no longer be selected, has failed.
 Result examine_entry(const Invocation& call, const Entries& entries, const Toolkit& toolkit) {
-  const Request request{.cuda = Spec::require(toolkit.name, "the registry"),
-                        .components = components_of(call.arguments),
-                        .origin = {Origin::Kind::command_line}};
+  // A pin's `compat off` holds for any toolkit.
+  Request request = request_for_any_toolkit(call.host, call.store, components_of(call.arguments));
+  request.cuda = Spec::require(toolkit.name, "the registry");
   Selection selection{toolkit};
   try {
-    selection = resolve_among(call.host, entries, request);
+    selection = configured(resolve_among(call.host, entries, request), read_config(call.host, call.store));
   } catch (const Error& error) {
     return {selection, failure_to_select(error)};
   }

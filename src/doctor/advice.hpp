@@ -5,6 +5,9 @@
 
 namespace cudaenv::doctor {
 
+/// Makes a shell follow its pin, default or choice afresh, with or without the hook.
+constexpr const char* k_switch_again = "eval \"$(cudaenv env)\"";
+
 /// Adds the start-up line that gave the variable this entry, if there is one.
 void cite_startup(Strings& evidence, const SystemSnapshot& snapshot, std::string_view variable,
                   std::string_view entry);

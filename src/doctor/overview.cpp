@@ -2,6 +2,7 @@
 
 #include "catalog/toolkits.hpp"
 #include "doctor/advice.hpp"
+#include "doctor/compat.hpp"
 #include "doctor/libraries.hpp"
 #include "protocol/json_values.hpp"
 
@@ -53,10 +54,13 @@ std::string framework_line(const SystemSnapshot& snapshot, const InstalledFramew
       build.libraries == FrameworkBuild::Libraries::own ? ", with its libraries in wheels" : "");
 }
 
-std::string driver_line(const SystemSnapshot& snapshot) {
+std::string driver_line(const SystemSnapshot& snapshot, bool has_compat) {
   const Version& version = snapshot.driver.version;
   if (version.empty()) {
     return snapshot.wsl ? "from Windows" : "none";
+  }
+  if (const auto own = cuda_ceiling(version); own && has_compat) { // NVML would give the library's number
+    return fmt::format("{}, for CUDA up to {}", version.text(), own->text());
   }
   const Version ceiling = ceiling_of(snapshot.driver);
   return ceiling.empty() ? version.text()
@@ -107,6 +111,19 @@ Json gpu_json(const SystemSnapshot& snapshot, const Gpu& gpu) {
                       {"processes", processes}};
 }
 
+Json compat_json(const SystemSnapshot& snapshot) {
+  const SimulatedProcess& process = snapshot.processes.front();
+  const auto compat = compat_loaded_by(snapshot, process);
+  if (!compat) {
+    return {};
+  }
+  return Json::Object{{"name", text_or_null(compat->component.name)},
+                      {"release", compat->library.driver.text()},
+                      {"cuda", compat->library.cuda.text()},
+                      {"root", compat->component.root},
+                      {"fitted", is_fitted(snapshot, process.loader.loaded(k_driver_soname)->place)}};
+}
+
 Json libraries_json(const SystemSnapshot& snapshot) {
   Json::Array libraries;
   for (const SimulatedProcess& process : snapshot.processes) {
@@ -130,7 +147,12 @@ std::vector<Row> overview_rows(const SystemSnapshot& snapshot) {
   const auto add = [&](std::string label, std::string text) {
     rows.push_back({{std::move(label), Style::bold}, {std::move(text)}});
   };
-  add("Driver", driver_line(snapshot));
+  const auto compat = compat_loaded_by(snapshot, snapshot.processes.front());
+  add("Driver", driver_line(snapshot, compat.has_value()));
+  if (compat) {
+    add("Compat", fmt::format("{}, for CUDA up to {}, in {}", compat->library.driver.text(),
+                              compat->library.cuda.text(), compat->component.root.string()));
+  }
   add("Toolkit", snapshot.toolkit
                      ? fmt::format("CUDA {} in {}, by {}", snapshot.toolkit->version.text(),
                                    snapshot.toolkit->root.string(), name_of(snapshot.toolkit_source))
@@ -175,6 +197,7 @@ Json::Object overview_json(const SystemSnapshot& snapshot) {
   }
   return {{"driver", text_or_null(snapshot.driver.version)},
           {"cuda_ceiling", text_or_null(ceiling_of(snapshot.driver))},
+          {"compat", compat_json(snapshot)},
           {"cuda", text_or_null(snapshot.toolkit ? snapshot.toolkit->version : Version{})},
           {"cudnn", text_or_null(cudnn != nullptr ? release_of(snapshot, cudnn->real).first(3) : Version{})},
           {"frameworks", frameworks},

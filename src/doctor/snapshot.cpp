@@ -4,7 +4,10 @@
 #include "doctor/advice.hpp"
 #include "host/driver.hpp"
 #include "layout/owner.hpp"
+#include "registry/config.hpp"
 #include "registry/registration.hpp"
+#include "select/request.hpp"
+#include "select/resolve.hpp"
 #include "util/error.hpp"
 #include "util/mounts.hpp"
 #include "util/process.hpp"
@@ -100,6 +103,18 @@ void find_toolkit(SystemSnapshot& snapshot) {
   offer(toolkit_at(host, host.system("/usr/local/cuda")), ToolkitSource::system_link);
 }
 
+/// Nothing for `system`, or for a request that cannot be met, which is a finding of its own.
+std::optional<Selection> requested_selection(const SystemSnapshot& snapshot) try {
+  const Request request = current_request(snapshot.host, snapshot.store).request;
+  if (request.cuda.kind == Spec::Kind::system) {
+    return std::nullopt;
+  }
+  return configured(resolve_among(snapshot.host, snapshot.registered, request),
+                    read_config(snapshot.host, snapshot.store));
+} catch (const Error&) {
+  return std::nullopt;
+}
+
 void read_machine(SystemSnapshot& snapshot, const Host& own) {
   const Host& host = snapshot.host;
   snapshot.driver = query_driver(own);
@@ -114,6 +129,7 @@ void read_machine(SystemSnapshot& snapshot, const Host& own) {
   snapshot.installed = present_entries(own, snapshot.registered);
   snapshot.cudnns = of_kind(snapshot.installed.components, cudnn_kind());
   find_toolkit(snapshot);
+  snapshot.selection = requested_selection(snapshot);
 }
 
 void add_frameworks(SystemSnapshot& snapshot, const ProcessStart& start) {

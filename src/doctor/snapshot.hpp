@@ -6,6 +6,7 @@
 #include "doctor/startup.hpp"
 #include "doctor/tools.hpp"
 #include "host/cards.hpp"
+#include "model/selection.hpp"
 #include "registry/registry.hpp"
 
 namespace cudaenv::doctor {
@@ -43,6 +44,8 @@ struct SystemSnapshot {
   std::optional<Toolkit> toolkit; ///< the one that the environment points at
   ToolkitSource toolkit_source = ToolkitSource::system_link;
   std::optional<Tool> nvcc; ///< the first on PATH
+  /// What the pin, the default or the shell's choice selects, whether or not the environment follows it.
+  std::optional<Selection> selection;
 
   std::optional<PythonEnvironment> python;
   std::vector<InstalledFramework> frameworks;

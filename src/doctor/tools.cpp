@@ -2,6 +2,7 @@
 
 #include "layout/recognise.hpp"
 #include "util/elf.hpp"
+#include "view/host_additions.hpp"
 
 namespace cudaenv::doctor {
 namespace {
@@ -27,13 +28,19 @@ std::optional<Path> wrapped_by(std::string_view script, const Path& wrapper) {
   return std::nullopt;
 }
 
+/// A view's nvcc is a script where it hands the toolkit's own another gcc.
+Path behind_view_script(const Path& program) {
+  const Path own = program.parent_path().parent_path() / k_real_nvcc;
+  return program.filename() == "nvcc" && is_file(own) ? own : program;
+}
+
 } // namespace
 
 Tool examine_tool(const Host& host, const Path& path) {
-  Tool tool{.path = path, .toolkit = toolkit_around(host, path)};
-  Path file = path;
-  if (const std::string script = read_head(path, 4 * k_kib); script.starts_with("#!")) {
-    file = wrapped_by(script, path).value_or(path);
+  Path file = behind_view_script(path);
+  Tool tool{.path = path, .toolkit = toolkit_around(host, file)};
+  if (const std::string script = read_head(file, 4 * k_kib); script.starts_with("#!")) {
+    file = wrapped_by(script, path).value_or(file);
     if (auto toolkit = toolkit_around(host, file)) {
       tool.toolkit = std::move(toolkit);
     }

@@ -89,8 +89,8 @@ CompatState read_compat_state(const Host& host, const Store& store, const Compon
   return state;
 }
 
-Request request_for_any_toolkit(const Host& host, const Store& store) {
-  return current_request(host, store, {.cuda = Spec::parse("latest")}).request;
+Request request_for_any_toolkit(const Host& host, const Store& store, const ByKind<Spec>& with) {
+  return current_request(host, store, {Spec::parse("latest"), with}).request;
 }
 
 std::optional<FoundCompat> compat_holding(const Path& libcuda, const Version& kernel_driver,

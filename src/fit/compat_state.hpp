@@ -15,7 +15,7 @@ CompatState read_compat_state(const Host& host, const Store& store, const Compon
                               const Request& request, const std::vector<Gpu>& seen = {});
 
 /// What `cudaenv use VERSION` would ask for here: of the pin it keeps `compat off` and `libs`.
-Request request_for_any_toolkit(const Host& host, const Store& store);
+Request request_for_any_toolkit(const Host& host, const Store& store, const ByKind<Spec>& with = {});
 
 /// The compat library that this libcuda, with its links resolved, belongs to. An old driver's stray file
 /// looks like one, so it must also be registered, newer than the kernel driver, or in a folder named after

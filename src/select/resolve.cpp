@@ -173,6 +173,13 @@ Selection resolve_among(const Host& host, const Entries& entries, const Request&
   return selection;
 }
 
+Selection configured(Selection selection, const Config& config) {
+  selection.libs = selection.request.libs ? *selection.request.libs : config.require("libs").libs;
+  // A line that cannot be read may have said "off".
+  selection.allows_compat &= config.compat && !config.unreadable.contains("compat");
+  return selection;
+}
+
 std::optional<Selection> resolve(const Host& host, const Store& store, const Request& request) {
   if (request.cuda.kind == Spec::Kind::system) {
     return std::nullopt;
@@ -182,9 +189,7 @@ std::optional<Selection> resolve(const Host& host, const Store& store, const Req
     selection = resolve_among(host, scan(host, store, Saving::if_possible).visible, request);
   }
   const Config config = read_config(host, store);
-  selection->libs = request.libs ? *request.libs : config.require("libs").libs;
-  // A line that cannot be read may have said "off".
-  selection->allows_compat &= config.compat && !config.unreadable.contains("compat");
+  selection = configured(std::move(*selection), config);
   append_all(selection->warnings, config.warnings);
   return selection;
 }

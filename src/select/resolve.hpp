@@ -2,6 +2,7 @@
 #pragma once
 
 #include "model/selection.hpp"
+#include "registry/config.hpp"
 #include "registry/registry.hpp"
 #include "select/pin.hpp"
 
@@ -29,5 +30,9 @@ Selection resolve_to_toolkit(const Host& host, const Store& store, const Request
 
 /// Says how the shell's choices differ from what the project's pin asks for; nothing if they do not.
 std::optional<std::string> note_on_override(const Pin& pin, const std::optional<Selection>& selection);
+
+/// A selection from `resolve_among`, with what the configuration says of `libs` and `compat`. Throws if it
+/// needs a `libs` that cannot be read.
+Selection configured(Selection selection, const Config& config);
 
 } // namespace cudaenv

@@ -40,6 +40,7 @@ std::string entry_name(const Host& host, const Activation& activation) {
   for (const auto& [kind, component] : selection.components) {
     parts.push_back(component.library);
   }
+  // LD_LIBRARY_PATH names the fitted compat library's folder, and the view that holds a fitted compiler.
   // Slurm renumbers a job's GPUs from 0, and a container runtime hides them, so those variables count too.
   for (const char* name :
        {"LD_LIBRARY_PATH", "LD_PRELOAD", "CUDA_VISIBLE_DEVICES", "CUDA_DEVICE_ORDER",
@@ -83,6 +84,9 @@ Strings CachedVerdict::dependencies_of(const Verification& verification) const {
   }
   for (const auto& [kind, component] : selection.components) {
     paths.insert(component.library.parent_path());
+  }
+  if (const auto& compat = m_activation.fit.compat) {
+    paths.insert(compat->component.root);
   }
   // Where a driver library could appear: ahead of the present one, or anywhere if there is none.
   for (const Path& folder : loader_folders(m_activation.environment)) {

@@ -5,6 +5,8 @@
 #include "catalog/getting.hpp"
 #include "catalog/kinds.hpp"
 #include "catalog/toolkits.hpp"
+#include "verify/driver_causes.hpp"
+#include "verify/error_code.hpp"
 
 #include <fmt/format.h>
 
@@ -14,34 +16,8 @@ namespace {
 using Kind = Step::Kind;
 using State = Step::State;
 
-/// The driver and the runtime give these the same numbers.
-enum Code {
-  out_of_memory = 2,
-  stub_library = 34,
-  insufficient_driver = 35,
-  call_needs_newer_driver = 36,
-  device_unavailable = 46,
-  no_device = 100,
-  no_binary_for_gpu = 209,
-  no_jit_compiler = 221,
-  unsupported_ptx_version = 222,
-  jit_disabled = 223,
-  system_not_ready = 802,
-  driver_mismatch = 803,
-  compat_not_supported = 804,
-};
-
 constexpr const char* k_ask_doctor = "run 'cudaenv doctor'";
 constexpr const char* k_ask_match = "run 'cudaenv match' to see which CUDA and cuDNN suit this machine";
-
-Path driver_file(const Evidence& evidence) {
-  for (const LoadedLibrary& library : evidence.report.libraries) {
-    if (library_stem(library.soname) == "libcuda") {
-      return library.path;
-    }
-  }
-  return evidence.plan.driver;
-}
 
 std::string cuda_name(const Evidence& evidence) {
   return "CUDA " + evidence.selection.toolkit.version.series().text();
@@ -152,41 +128,6 @@ Stage explain_library(const Evidence& evidence, const Step& step) {
   return stage_with(Verdict::failed, fmt::format("{} does not load: {}", step.library, step.detail), advice);
 }
 
-Stage explain_old_driver(const Evidence& evidence, const Step& step) {
-  const bool for_ptx = step.code == unsupported_ptx_version;
-  const auto need = driver_need(evidence.selection.toolkit.version);
-  const std::string wanted =
-      need ? fmt::format("{} or later", (for_ptx ? need->in_full : need->to_run).text()) : "a newer one";
-  const Version version = driver_version(evidence);
-  return stage_with(Verdict::unrunnable,
-                    fmt::format("{} is too old {} {}: {}",
-                                version.empty() ? "the driver" : "driver " + version.text(),
-                                for_ptx ? "to compile PTX from" : "for", cuda_name(evidence), step.detail),
-                    fmt::format("upgrade the driver to {}, or {}", wanted, k_ask_match));
-}
-
-Stage explain_wrong_driver_file(const Evidence& evidence, const Step& step) {
-  const Path file = driver_file(evidence);
-  const std::string take_out = "take its folder out of LD_LIBRARY_PATH and /etc/ld.so.conf.d";
-  if (step.code == stub_library || file.parent_path().filename() == "stubs") {
-    return stage_with(
-        Verdict::unrunnable,
-        fmt::format("{} is a stub for linking, not a driver (error {})", file.string(), step.code), take_out);
-  }
-  if (step.code == compat_not_supported) {
-    return stage_with(
-        Verdict::unrunnable,
-        fmt::format("{} is a compat library, which this GPU does not support (error 804)", file.string()),
-        take_out);
-  }
-  const std::string module = evidence.kernel_driver.empty() ? "" : " " + evidence.kernel_driver.text();
-  return stage_with(Verdict::unrunnable,
-                    fmt::format("{} does not match the kernel module{} (error 803)", file.string(), module),
-                    contains_text(file.native(), "compat")
-                        ? "it is a compat library: " + take_out
-                        : "reboot if the driver was just upgraded; otherwise " + take_out);
-}
-
 Stage explain_no_device(const Evidence& evidence) {
   return skipped_stage(
       evidence.visible_devices
@@ -226,7 +167,7 @@ std::optional<Stage> explain_code(const Evidence& evidence, const Step& step) {
   case no_binary_for_gpu:
     return stage_with(Verdict::unrunnable, step.detail, k_ask_match);
   case no_jit_compiler:
-    return stage_with(Verdict::unrunnable, step.detail, "install the driver's libnvidia-ptxjitcompiler.so.1");
+    return explain_no_jit_compiler(evidence, step);
   case jit_disabled:
     return stage_with(Verdict::unrunnable, step.detail, "unset CUDA_DISABLE_PTX_JIT");
   case system_not_ready:
@@ -243,6 +184,9 @@ Stage explain_driver(const Evidence& evidence, const Step& step) {
   // Before 11.1 the stub has no error code of its own.
   if (driver_file(evidence).parent_path().filename() == "stubs") {
     return explain_wrong_driver_file(evidence, step);
+  }
+  if (runs_on_fitted_compat(evidence)) {
+    return explain_failed_compat(evidence, "does not work here: " + what_happened(evidence, step));
   }
   return stage_with(Verdict::unrunnable, "the driver does not work: " + what_happened(evidence, step),
                     k_ask_doctor);
@@ -319,11 +263,6 @@ std::optional<Stage> explain_dropped_gpu(const Evidence& evidence) {
   }
   return stage_with(Verdict::unrunnable,
                     fmt::format("{} has dropped {}", cuda_name(evidence), gpu_name(*gpu)), k_ask_match);
-}
-
-Version driver_version(const Evidence& evidence) {
-  const Version version = version_in_name(driver_file(evidence).filename().native());
-  return version.major() > 1 ? version : evidence.kernel_driver;
 }
 
 std::string repair_advice(const Selection& selection, const std::string& soname) {

@@ -18,9 +18,6 @@ Stage explain_no_driver(const Evidence& evidence);
 /// `unrunnable`, if the toolkit has dropped the GPU.
 std::optional<Stage> explain_dropped_gpu(const Evidence& evidence);
 
-/// The version in the name of the driver library that was loaded, or else the kernel module's.
-Version driver_version(const Evidence& evidence);
-
 /// What to do about a library that the selection lacks or has damaged.
 std::string repair_advice(const Selection& selection, const std::string& soname);
 

@@ -1,5 +1,6 @@
 #include "verify/compile.hpp"
 
+#include "catalog/getting.hpp"
 #include "catalog/kinds.hpp"
 #include "catalog/toolkits.hpp"
 #include "layout/components.hpp"
@@ -16,7 +17,6 @@ namespace cudaenv {
 namespace {
 
 constexpr std::string_view k_source =
-#include "catalog/getting.hpp"
 #include "embedded/probe.cu.inc"
     ;
 
@@ -46,6 +46,18 @@ std::string compiler_advice(const Activation& activation) {
   return "run 'cudaenv doctor'";
 }
 
+/// " (with gcc 12 and a corrected math header)"; empty if nvcc is as the toolkit has it.
+std::string what_was_fitted(const HostFit& fit) {
+  Strings parts;
+  if (fit.compiler.substitute) {
+    parts.push_back(fmt::format("gcc {}", fit.compiler.substitute->major));
+  }
+  if (fit.math_clash) {
+    parts.emplace_back("a corrected math header");
+  }
+  return parts.empty() ? "" : fmt::format(" (with {})", join(parts, " and "));
+}
+
 Stage out_of_time(std::string_view what, std::chrono::seconds limit) {
   return stage_with(Verdict::inconclusive, fmt::format("{} did not finish in {} s", what, limit.count()),
                     "try again, or raise probe_seconds in config.toml");
@@ -73,7 +85,8 @@ Stage check_compiler(const Activation& activation, const std::optional<Gpu>& gpu
   if (with_cudnn) {
     command.insert(command.end(), {"-DWITH_CUDNN", "-lcudnn"});
   }
-  const std::string what = with_cudnn ? "a program that uses cudnn.h" : "a program";
+  const std::string what =
+      (with_cudnn ? "a program that uses cudnn.h" : "a program") + what_was_fitted(activation.fit);
 
   const Outcome build = run_confined(command, activation.environment, limit);
   if (build.timed_out) {

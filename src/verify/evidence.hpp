@@ -1,5 +1,7 @@
 #pragma once
 
+#include "catalog/driver_cure.hpp"
+#include "layout/host_parts.hpp"
 #include "model/selection.hpp"
 #include "protocol/probe_plan.hpp"
 #include "protocol/probe_report.hpp"
@@ -24,6 +26,10 @@ struct Evidence {
   Strings absent_blas;  ///< the cuBLAS libraries that its cuDNN opens, and the toolkit lacks or has cut short
   Strings excused_blas; ///< the same, where that is only to be mentioned
   Strings cut_short;    ///< of the libraries that could not be loaded without the driver
+
+  std::optional<FoundCompat> fitted_compat; ///< the one that the host fit put on the loader's path
+  std::optional<FoundCompat> loaded_compat; ///< the one that the probe's libcuda belongs to
+  DriverCure cure;                          ///< looked for only if a call failed
 };
 
 /// Whether the step left a library unloaded, because that links one of the driver's which is not here.

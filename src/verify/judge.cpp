@@ -3,6 +3,7 @@
 #include "catalog/file_names.hpp"
 #include "catalog/kinds.hpp"
 #include "verify/causes.hpp"
+#include "verify/driver_causes.hpp"
 #include "verify/identity.hpp"
 
 #include <fmt/format.h>
@@ -168,6 +169,15 @@ Stage judge_cublas(const Evidence& evidence, Kind kind) {
                                       : judge_step(evidence, kind);
 }
 
+std::optional<CompatInUse> compat_of(const Evidence& evidence) {
+  const auto& compat = evidence.loaded_compat;
+  if (!compat) {
+    return std::nullopt;
+  }
+  return CompatInUse{compat->component.name, compat->library.driver, compat->library.cuda,
+                     compat->component.root, runs_on_fitted_compat(evidence)};
+}
+
 } // namespace
 
 Verification judge(const Evidence& evidence) {
@@ -175,6 +185,8 @@ Verification judge(const Evidence& evidence) {
   Verification result{.libraries = report.libraries,
                       .gpu_count = report.gpu_count,
                       .driver = driver_version(evidence),
+                      .kernel_driver = evidence.kernel_driver,
+                      .compat = compat_of(evidence),
                       .left_some_unloaded = std::ranges::any_of(report.steps, waits_for_driver),
                       .cudnn_cannot_run = !evidence.excused_blas.empty()};
   const auto add = [&](const std::string& name, Stage stage, double ms) -> Stage& {

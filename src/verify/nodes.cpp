@@ -53,12 +53,22 @@ std::string gpus_text(const Json& verification) {
   return join(kinds, ", ");
 }
 
+std::string driver_text(const Json& verification) {
+  const Json& compat = verification["compat"];
+  return compat.is_null()
+             ? verification["driver"].text()
+             : fmt::format("{} + compat {}", verification["kernel_driver"].text(), compat["release"].text());
+}
+
 /// Nodes are alike if they agree in all of these.
 Strings traits_of(const NodeReport& report) {
   const Json& verification = report.verification;
-  return {std::string{name_of(report.verdict)}, verification["cuda"].text(),
-          verification["cudnn"].text(),         gpus_text(verification),
-          verification["driver"].text(),        verification["cause"].text()};
+  return {std::string{name_of(report.verdict)},
+          verification["cuda"].text(),
+          verification["cudnn"].text(),
+          gpus_text(verification),
+          driver_text(verification),
+          verification["cause"].text()};
 }
 
 struct Group {

@@ -15,6 +15,15 @@ std::string duration_text(double ms) {
   return ms < 999.5 ? fmt::format("{:.0f} ms", ms) : fmt::format("{:.1f} s", ms / 1000);
 }
 
+/// ", driver 580.178.04, compat library 595.45.04 for CUDA 13.2"
+std::string driver_text(const Verification& verification) {
+  const auto& compat = verification.compat;
+  const Version& driver = compat ? verification.kernel_driver : verification.driver;
+  return (driver.empty() ? "" : ", driver " + driver.text()) +
+         (compat ? fmt::format(", compat library {} for CUDA {}", compat->release.text(), compat->cuda.text())
+                 : "");
+}
+
 std::string heading(const Selection& selection, const Verification& verification) {
   if (verification.gpus.empty()) {
     return describe(selection);
@@ -24,8 +33,7 @@ std::string heading(const Selection& selection, const Verification& verification
     const std::string number = verification.gpu_count > 1 ? fmt::format("GPU {}: ", gpus.size()) : "";
     gpus.push_back(fmt::format("{}{} (compute {})", number, gpu.name, gpu.capability.text()));
   }
-  return fmt::format("{} on {}{}", describe(selection), join(gpus, ", "),
-                     verification.driver.empty() ? "" : ", driver " + verification.driver.text());
+  return fmt::format("{} on {}{}", describe(selection), join(gpus, ", "), driver_text(verification));
 }
 
 std::string meaning(const Verification& verification) {
@@ -51,6 +59,17 @@ std::string meaning(const Verification& verification) {
 
 double rounded(double value) {
   return std::round(value * 10) / 10;
+}
+
+Json compat_json(const std::optional<CompatInUse>& compat) {
+  if (!compat) {
+    return {};
+  }
+  return Json::Object{{"name", text_or_null(compat->name)},
+                      {"release", compat->release.text()},
+                      {"cuda", compat->cuda.text()},
+                      {"root", compat->root},
+                      {"fitted", compat->is_fitted}};
 }
 
 } // namespace
@@ -127,6 +146,8 @@ Json::Object verification_json(const Selection& selection, const Verification& v
           {"cause", decisive.verdict == Verdict::passed ? Json{} : Json{decisive.detail}},
           {"fix", text_or_null(decisive.fix)},
           {"driver", text_or_null(verification.driver.text())},
+          {"kernel_driver", text_or_null(verification.kernel_driver.text())},
+          {"compat", compat_json(verification.compat)},
           {"gpus", gpus},
           {"ms", rounded(verification.ms)},
           {"tflops", verification.tflops ? Json{rounded(*verification.tflops)} : Json{}},

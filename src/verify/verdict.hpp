@@ -39,12 +39,23 @@ struct Stage {
 Stage skipped_stage(std::string reason, Verdict verdict = Verdict::passed);
 Stage stage_with(Verdict verdict, std::string detail, std::string fix = "");
 
+/// The compat library that the probe ran on.
+struct CompatInUse {
+  std::string name; ///< in the registry; may be empty
+  Version release;  ///< of the driver that it was taken from
+  Version cuda;
+  Path root;
+  bool is_fitted = false; ///< cudaenv put it on the loader's path, and not the user
+};
+
 struct Verification {
   std::vector<Stage> stages;
   std::vector<LoadedLibrary> libraries; ///< NVIDIA's, the driver's included
   std::vector<Gpu> gpus;                ///< those that were tried, in CUDA's order
   int gpu_count = 0;                    ///< how many are visible
-  Version driver;
+  Version driver;                       ///< of the libcuda that was loaded, or else the kernel module
+  Version kernel_driver;
+  std::optional<CompatInUse> compat;
   double ms = 0;
   std::optional<double> tflops;
   bool left_some_unloaded = false; ///< because they link a library of the driver, which is not here

@@ -1,10 +1,12 @@
 #include "verify/verify.hpp"
 
 #include "catalog/kinds.hpp"
+#include "fit/compat_state.hpp"
 #include "host/driver.hpp"
 #include "registry/config.hpp"
 #include "registry/damage.hpp"
 #include "verify/compile.hpp"
+#include "verify/driver_causes.hpp"
 #include "verify/gpus.hpp"
 #include "verify/judge.hpp"
 #include "verify/launch.hpp"
@@ -27,7 +29,8 @@ Evidence prepare(const Host& host, const Activation& activation, Depth depth) {
   Evidence evidence{.selection = activation.selection,
                     .files = own_files(activation.selection),
                     .kernel_driver = kernel_driver_version(host),
-                    .visible_devices = activation.environment.find("CUDA_VISIBLE_DEVICES")};
+                    .visible_devices = activation.environment.find("CUDA_VISIBLE_DEVICES"),
+                    .fitted_compat = activation.fit.compat};
   evidence.plan = plan_probe(activation.selection, evidence.files, depth);
   // cuDNN opens them only on a GPU. The probe finds out whether the loader has another copy.
   evidence.absent_blas = absent_blas(activation.selection, evidence.files);
@@ -46,15 +49,37 @@ Evidence prepare(const Host& host, const Activation& activation, Depth depth) {
   return evidence;
 }
 
-Verification probe(Evidence evidence, const Activation& activation, std::chrono::seconds limit) {
+/// A check that passes on the driver's own library, or on the fitted one, reads no further file.
+void add_compat(const Host& host, const Store& store, Evidence& evidence) {
+  const Selection& selection = evidence.selection;
+  const ProbeReport& report = evidence.report;
+  const Path file = driver_file(evidence);
+  const auto& fitted = evidence.fitted_compat;
+  // A registered folder may hold links to files elsewhere, and the probe reports real paths.
+  if (fitted && file == real_path(fitted->component.root / "libcuda.so.1")) {
+    evidence.loaded_compat = fitted;
+  } else if (file.is_absolute() && driver_version(evidence) != evidence.kernel_driver) {
+    evidence.loaded_compat = compat_holding(file, evidence.kernel_driver, selection.host_parts);
+  }
+  if (std::ranges::any_of(report.steps, [](const Step& step) { return step.code != 0; })) {
+    const std::vector<Gpu> seen = report.gpu ? std::vector{*report.gpu} : std::vector<Gpu>{};
+    evidence.cure =
+        find_driver_cure(read_compat_state(host, store, selection.host_parts, selection.request, seen),
+                         selection.toolkit.version);
+  }
+}
+
+Verification probe(const Host& host, const Store& store, Evidence evidence, const Activation& activation,
+                   std::chrono::seconds limit) {
   const auto start = Clock::now();
-  run_probe(evidence, activation.environment, limit);
+  run_probe(host, store, evidence, activation.environment, limit);
   for (const Step& step : evidence.report.steps) {
     const auto own = evidence.files.find(step.library);
     if (waits_for_driver(step) && own != evidence.files.end() && is_cut_short(own->second)) {
       evidence.cut_short.push_back(step.library);
     }
   }
+  add_compat(host, store, evidence);
   Verification result = judge(evidence);
   result.ms = ms_since(start);
   return result;
@@ -73,6 +98,7 @@ void add_gpu(Verification& whole, const Verification& more) {
 } // namespace
 
 Activation activate_for_probe(const Host& host, const Store& store, Selection selection) {
+  selection.allows_compat &= selection.libs != Libs::off; // programs will run on the driver's own library
   selection.libs = Libs::toolkit;
   return activate_as_it_is(host, store, std::move(selection));
 }
@@ -90,7 +116,7 @@ Verification failure_to_select(const Error& error) {
 }
 
 Verification verify(const Host& host, const Store& store, const Activation& activation) {
-  return probe(prepare(host, activation, {}), activation, time_limit(host, store));
+  return probe(host, store, prepare(host, activation, {}), activation, time_limit(host, store));
 }
 
 Verification verify_unless_busy(const Host& host, const Store& store, const Activation& activation) {
@@ -102,14 +128,14 @@ Verification verify_unless_busy(const Host& host, const Store& store, const Acti
       evidence.plan.busy.push_back(gpu.uuid);
     }
   }
-  return probe(std::move(evidence), activation, time_limit(host, store));
+  return probe(host, store, std::move(evidence), activation, time_limit(host, store));
 }
 
 Verification verify_deeply(const Host& host, const Store& store, const Activation& activation, Depth depth) {
   const auto start = Clock::now();
   const std::chrono::seconds limit = time_limit(host, store);
   Evidence evidence = prepare(host, activation, depth);
-  Verification result = probe(evidence, activation, limit);
+  Verification result = probe(host, store, evidence, activation, limit);
   if (!depth.full) {
     return result;
   }
@@ -120,7 +146,7 @@ Verification verify_deeply(const Host& host, const Store& store, const Activatio
   evidence.plan.bench = false;
   const bool loads = is_good(result.stages.front().verdict);
   while (loads && ++evidence.plan.device < result.gpu_count) {
-    add_gpu(result, probe(evidence, activation, limit));
+    add_gpu(result, probe(host, store, evidence, activation, limit));
   }
 
   const auto compiler_start = Clock::now();

@@ -9,7 +9,7 @@
 namespace cudaenv {
 
 /// The selection as the probe runs it: with `libs toolkit`, whatever it asks for and whatever wheels there
-/// are.
+/// are. It gets a compat library only where programs do.
 Activation activate_for_probe(const Host& host, const Store& store, Selection selection);
 
 /// Whether a probe may run that nobody asked for. CUDAENV_VERIFY=off and the setting `verify` forbid that.

@@ -4,12 +4,20 @@
 namespace {
 
 constexpr int k_no_device = 100;
+constexpr int k_no_jit_compiler = 221;
 constexpr int k_unsupported_ptx = 222;
 
 /// CUDA_VISIBLE_DEVICES may be empty or one number.
 int first_visible() {
   const char* visible = getenv("CUDA_VISIBLE_DEVICES");
   return visible == nullptr ? 0 : *visible == '\0' ? -1 : atoi(visible);
+}
+
+/// The setting "jit=PATH" names a file without which no PTX is compiled.
+bool lacks_jit_compiler() {
+  char path[PATH_MAX] = "";
+  const char* named = setting("jit=");
+  return named != nullptr && sscanf(named, "%4095[^\n]", path) == 1 && access(path, F_OK) != 0;
 }
 
 } // namespace
@@ -60,7 +68,11 @@ int cuDevicePrimaryCtxRetain(void**, int) {
 
 int cuModuleLoadData(void**, const char* image) {
   int made_by = 0;
-  const bool too_new = sscanf(image, "PTX of %d", &made_by) == 1 && made_by > cuda_number("cuda=");
+  const bool is_ptx = sscanf(image, "PTX of %d", &made_by) == 1;
+  if (is_ptx && lacks_jit_compiler()) {
+    return k_no_jit_compiler;
+  }
+  const bool too_new = is_ptx && made_by > cuda_number("cuda=");
   return too_new ? k_unsupported_ptx : fault(__func__);
 }
 

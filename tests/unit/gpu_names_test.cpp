@@ -12,6 +12,16 @@ std::string capability_of(std::string_view text) {
   return parse_gpu(text).value_or(Version{}).text();
 }
 
+TEST(GpuNames, GetTheBrandThatPeopleLeaveOut) {
+  for (const char* name : {"4090", "RTX 5070 Ti", "gtx1660", "970", "MX150"}) {
+    EXPECT_EQ(full_gpu_name(name), std::string{"GeForce "} + name);
+  }
+  for (const char* name : {"A100", "RTX A6000", "RTX 5880 Ada", "K520", "T4", "NVIDIA GeForce RTX 3090"}) {
+    EXPECT_EQ(full_gpu_name(name), name);
+  }
+  EXPECT_EQ(full_gpu_name("sm_89"), "");
+}
+
 TEST(GpuNames, AreReadAsPeopleAndToolsSpellThem) {
   for (const auto& [capability, names] : std::vector<std::pair<const char*, const char*>>{
            {"3.7", "K80,Tesla K80"},

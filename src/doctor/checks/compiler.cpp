@@ -1,7 +1,12 @@
-// The host compiler or the C library is too new for nvcc.
+// The host compiler or the C library is too new for nvcc. The view's own finders say what would fit.
 #include "fit/compiler.hpp"
+#include "catalog/getting.hpp"
+#include "catalog/kinds.hpp"
 #include "doctor/checks.hpp"
+#include "fit/math_header.hpp"
+#include "layout/owner.hpp"
 #include "layout/recognise.hpp"
+#include "view/host_additions.hpp"
 
 #include <fmt/format.h>
 
@@ -9,6 +14,12 @@ namespace cudaenv::doctor {
 namespace {
 
 constexpr std::string_view k_settles = "'cudaenv verify --full' settles it, by compiling a small .cu file";
+
+/// The root of the nvcc that a build runs, with its links kept, so that a view stays a view.
+Path build_root(const SystemSnapshot& snapshot) {
+  return snapshot.nvcc ? snapshot.nvcc->path.parent_path().parent_path()
+                       : Path{snapshot.variable("CUDA_HOME")};
+}
 
 /// Whether someone has already told nvcc which compiler to take, or not to mind.
 bool is_redirected(const SystemSnapshot& snapshot, const Toolkit& toolkit) {
@@ -20,91 +31,94 @@ bool is_redirected(const SystemSnapshot& snapshot, const Toolkit& toolkit) {
          (toolkit.parts.standard && is_program(toolkit.root / "bin/gcc")); // Arch links one beside nvcc
 }
 
+bool has_fitted_gcc(const SystemSnapshot& snapshot) {
+  const Path root = build_root(snapshot);
+  return is_program(root / k_real_nvcc) && is_program(root / "host-compiler/gcc");
+}
+
+/// Whether the pin, the default or the shell's choice asks for this toolkit.
+bool is_requested(const SystemSnapshot& snapshot, const Toolkit& toolkit) {
+  return snapshot.selection && snapshot.selection->toolkit.version.series() == toolkit.version.series();
+}
+
+std::string select_command(const SystemSnapshot& snapshot, const Toolkit& toolkit) {
+  return is_requested(snapshot, toolkit) ? k_switch_again : use_command(snapshot, toolkit.version.series());
+}
+
+/// Nothing if the request names a gcc that cannot be had, which is a finding of its own.
+std::optional<CompilerFit> try_to_fit(const SystemSnapshot& snapshot, const GccWish& wish) try {
+  const CompilerFit fit = fit_compiler(snapshot.host, snapshot.store, wish, Caching::read_only);
+  return fit.is_missing && names_a_gcc(wish.spec) ? std::nullopt : std::optional{fit};
+} catch (const Error&) {
+  return std::nullopt;
+}
+
 void check_gcc(const SystemSnapshot& snapshot, const Toolkit& toolkit, Severity severity,
                Findings& findings) {
-  const auto limit = gcc_limit(toolkit);
-  const CompilerFit fit =
-      fit_compiler(snapshot.host, snapshot.store,
-                   {.cuda = toolkit.version, .limit = limit, .registered = snapshot.registered.components},
-                   Caching::read_only);
-  const auto& gcc = fit.usual;
-  if (!gcc || !limit || gcc->major <= *limit || is_redirected(snapshot, toolkit)) {
+  GccWish wish{
+      .cuda = toolkit.version, .limit = gcc_limit(toolkit), .registered = snapshot.registered.components};
+  if (!wish.limit || has_fitted_gcc(snapshot) || is_redirected(snapshot, toolkit)) {
     return;
   }
-  const auto& substitute = fit.substitute;
-  if (substitute && snapshot.has_selection()) {
-    return; // the selection's view puts it first for nvcc
+  const Spec* named =
+      is_requested(snapshot, toolkit) ? snapshot.selection->request.components.get(gcc_kind()) : nullptr;
+  const bool is_declined = named != nullptr && named->kind == Spec::Kind::none;
+  if (named != nullptr && !is_declined) {
+    wish.spec = *named;
   }
-  Strings evidence{fmt::format("nvcc calls {}", gcc->gcc.string())};
+  const auto fit = try_to_fit(snapshot, wish);
+  if (!fit || !fit->usual || fit->usual->major <= *wish.limit) {
+    return;
+  }
+  Strings evidence{fmt::format("nvcc calls {}", fit->usual->gcc.string())};
   if (const auto header = find_in(toolkit.parts.headers, "crt/host_config.h")) {
     evidence.push_back("the limit is in " + header->string());
   }
   if (!snapshot.variable("CC").empty() || !snapshot.variable("CXX").empty()) {
     evidence.emplace_back("nvcc ignores CC and CXX");
   }
+  if (is_declined) {
+    evidence.push_back(fmt::format("{} says 'gcc none', so nvcc gets no other",
+                                   describe(snapshot.selection->request.origin_of(gcc_kind()))));
+  } else if (fit->substitute) {
+    evidence.push_back("a switch to this toolkit gives nvcc " + fit->substitute->gcc.string());
+  }
   evidence.emplace_back(k_settles);
-  const std::string use = use_command(snapshot, toolkit.version.series());
+  std::string fix = is_declined ? "cudaenv use --with gcc" : select_command(snapshot, toolkit);
+  if (!fit->substitute) {
+    fix = install_command_for(gcc_kind(), *Spec::parse("latest"), toolkit.version).value() + " && " + fix;
+  }
   findings.push_back({"compiler-too-new", severity,
                       fmt::format("nvcc {} takes GCC up to {}, and the default is GCC {}",
-                                  toolkit.version.series().text(), *limit, gcc->major),
-                      evidence,
-                      substitute ? use : fmt::format("sudo apt install g++-{} && {}", *limit, use)});
+                                  toolkit.version.series().text(), *wish.limit, fit->usual->major),
+                      evidence, fix});
 }
 
-/// From the headers that a build would use, else from the library itself.
-Version glibc_version(const SystemSnapshot& snapshot) {
-  const std::string features =
-      replace_all(read_head(snapshot.host.system("/usr/include/features.h"), k_mib), "\t", " ");
-  for (const std::string_view line : split_views(features, '\n')) {
-    if (const auto minor = line.starts_with("#define")
-                               ? parse_number(text_after(line, " __GLIBC_MINOR__ ").value_or(""))
-                               : std::nullopt) {
-      return {2, static_cast<int>(*minor)};
-    }
-  }
-  Version newest;
-  for (const Path& folder : default_library_folders(snapshot.host.sysroot)) {
-    const auto libc = ElfFile::open(folder / "libc.so.6");
-    if (!libc) {
-      continue;
-    }
-    for (const std::string_view name : libc->defined_versions()) {
-      newest = std::max(newest,
-                        Version::parse(text_after(name, "GLIBC_").value_or("")).value_or(Version{}).series());
-    }
-  }
-  return newest;
+bool has_corrected_header(const SystemSnapshot& snapshot, const MathClash& clash) {
+  const Path root = build_root(snapshot);
+  const std::string text =
+      is_present(root / k_view_mark) ? read_head(root / "include" / clash.name, 4 * k_mib) : "";
+  return !text.empty() && corrected_math_header(text, clash.glibc) == text;
 }
 
-/// glibc declares each new function of C23 noexcept, and a header that declared it first without then
-/// clashes.
 void check_glibc(const SystemSnapshot& snapshot, const Toolkit& toolkit, Severity severity,
                  Findings& findings) {
-  struct Clash {
-    const char* function;
-    Version glibc;
-    Version mended; ///< a toolkit whose header is known to agree
-  };
-  const auto header = find_in(toolkit.parts.headers, "crt/math_functions.h");
   const bool has_own_libc = !glob_paths(toolkit.root, "*-conda-linux-gnu/sysroot").empty();
-  const Version glibc = has_own_libc ? Version{} : glibc_version(snapshot);
-  for (const Clash& clash : {Clash{"rsqrt", {2, 42}, {13, 2}}, Clash{"sinpi", {2, 41}, {13, 0}},
-                             Clash{"cospi", {2, 41}, {13, 0}}}) {
-    const std::string declaration = fmt::format(" {}(double x);", clash.function);
-    if (glibc >= clash.glibc &&
-        (header ? contains_text(read_head(*header, 4 * k_mib), declaration) : toolkit.version.major() < 13)) {
-      findings.push_back({"glibc-too-new",
-                          severity,
-                          fmt::format("the math headers of CUDA {} clash with glibc {}",
-                                      toolkit.version.series().text(), glibc.text()),
-                          {fmt::format("{} declares {} without noexcept, and glibc from {} on with it",
-                                       header.value_or(Path{"crt/math_functions.h"}).string(), clash.function,
-                                       clash.glibc.text()),
-                           std::string{k_settles}},
-                          use_command(snapshot, clash.mended)});
-      return;
-    }
+  const auto clash = has_own_libc
+                         ? std::nullopt
+                         : find_math_clash(snapshot.host, snapshot.store, toolkit, Caching::read_only);
+  if (!clash || has_corrected_header(snapshot, *clash)) {
+    return;
   }
+  findings.push_back(
+      {"glibc-too-new",
+       severity,
+       fmt::format("the math headers of CUDA {} clash with glibc {}", toolkit.version.series().text(),
+                   glibc_of_headers(snapshot.host).text()),
+       {fmt::format("{} declares functions without noexcept that glibc declares with it",
+                    clash->header.string()),
+        "a switch to this toolkit gives nvcc a corrected copy of that header", std::string{k_settles}},
+       select_command(snapshot, toolkit)});
 }
 
 } // namespace

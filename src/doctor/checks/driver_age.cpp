@@ -2,6 +2,7 @@
 #include "catalog/file_names.hpp"
 #include "catalog/toolkits.hpp"
 #include "doctor/checks.hpp"
+#include "doctor/compat.hpp"
 #include "doctor/libraries.hpp"
 
 #include <fmt/format.h>
@@ -9,13 +10,52 @@
 namespace cudaenv::doctor {
 namespace {
 
+/// The user-space driver of a process.
+struct UserDriver {
+  std::string title;
+  DriverFit fit = DriverFit::unknown;
+  std::optional<Version> ceiling;
+};
+
 /// A compat library lifts the driver to its own version. Whether it may is another check's business.
-Version driver_for(const SystemSnapshot& snapshot, const SimulatedProcess& process) {
+UserDriver driver_for(const SystemSnapshot& snapshot, const SimulatedProcess& process) {
+  const Version& kernel = snapshot.driver.version;
+  const auto lifted = [&](const Version& release) {
+    return fmt::format("driver {} with compat library {}", kernel.text(), release.text());
+  };
+  if (kernel.empty() || !driver_need(process.cuda)) {
+    return {};
+  }
+  if (const auto compat = compat_loaded_by(snapshot, process); compat && compat->library.driver > kernel) {
+    const CompatLibrary& library = compat->library;
+    return {lifted(library.driver), driver_fit(process.cuda, library), library.cuda};
+  }
+  // One that neither has a note nor is in the table is known by its folder alone.
   const Library* const library = process.loader.loaded(k_driver_soname);
-  const Version named = library != nullptr ? version_in_name(library->real.filename().native()) : Version{};
   const bool is_compat = library != nullptr && contains_text(library->real.native(), "/compat/");
-  return is_compat && !snapshot.driver.version.empty() ? std::max(named, snapshot.driver.version)
-                                                       : snapshot.driver.version;
+  const Version named = is_compat ? version_in_name(library->real.filename().native()) : Version{};
+  const Version& version = std::max(named, kernel);
+  return {version == kernel ? "driver " + kernel.text() : lifted(version), driver_fit(process.cuda, version),
+          cuda_ceiling(version)};
+}
+
+/// A compat library is the fix where one would do more than `now`, unless the user has turned them off.
+void offer_compat(const SystemSnapshot& snapshot, const SimulatedProcess& process, DriverFit now,
+                  Finding& finding) {
+  const auto [cure, switch_command] = advise_on_compat(snapshot, process.cuda);
+  if (cure.must_fetch && cure.to_lift.empty()) {
+    finding.evidence.emplace_back("a compat library lifts this driver, and needs no root");
+    finding.fix = install_compat_command(process.cuda) + " && " + switch_command;
+  } else if (cure.in_use && cure.fit < now) {
+    finding.evidence.push_back(fmt::format(
+        "the compat library {} lifts this driver, but does not load in this environment", cure.in_use->name));
+    finding.fix = switch_command;
+  } else if (cure.outcome == DriverCure::Outcome::curable || cure.outcome == DriverCure::Outcome::incurable) {
+    finding.evidence.push_back(describe(cure));
+    if (process.framework) {
+      finding.evidence.emplace_back("'cudaenv match' names an older build that suits this driver");
+    }
+  }
 }
 
 bool needs_jit(const SystemSnapshot& snapshot, const SimulatedProcess& process) {
@@ -30,8 +70,7 @@ bool needs_jit(const SystemSnapshot& snapshot, const SimulatedProcess& process) 
 
 void check_driver_age(const SystemSnapshot& snapshot, Findings& findings) {
   for (const SimulatedProcess& process : snapshot.processes) {
-    const Version driver = driver_for(snapshot, process);
-    const DriverFit fit = driver_fit(process.cuda, driver);
+    const auto [driver, fit, ceiling] = driver_for(snapshot, process);
     if (fit == DriverFit::full || fit == DriverFit::unknown) {
       continue;
     }
@@ -40,19 +79,18 @@ void check_driver_age(const SystemSnapshot& snapshot, Findings& findings) {
                                  ? "the toolkit, CUDA " + process.cuda.text()
                                  : fmt::format("CUDA {}, which {} uses", process.cuda.text(), process.title);
     const DriverNeed need = *driver_need(process.cuda);
-    const auto ceiling = cuda_ceiling(driver);
     Finding finding{.evidence = {fmt::format("CUDA {} runs on driver {}, and has its PTX compiled from {} on",
                                              process.cuda.text(), need.to_run.text(), need.in_full.text())},
                     .fix = is_toolkit && ceiling ? use_command(snapshot, *ceiling)
                                                  : install_driver_command(snapshot, need.in_full.major())};
     if (ceiling) {
-      finding.evidence.push_back(
-          fmt::format("driver {} supports CUDA up to {}", driver.text(), ceiling->text()));
+      finding.evidence.push_back(fmt::format("{} supports CUDA up to {}", driver, ceiling->text()));
     }
+    offer_compat(snapshot, process, fit, finding);
     if (fit == DriverFit::too_old) {
       finding.id = "driver-too-old";
       finding.severity = snapshot.is_bystander(process) ? Severity::warning : Severity::error;
-      finding.summary = fmt::format("driver {} cannot run {}{}", driver.text(), user,
+      finding.summary = fmt::format("{} cannot run {}{}", driver, user,
                                     process.framework ? ", so it falls back to the CPU or fails" : "");
     } else {
       finding.id = "driver-no-jit";
@@ -60,7 +98,7 @@ void check_driver_age(const SystemSnapshot& snapshot, Findings& findings) {
       const bool ships_code = process.framework || process.kind == SimulatedProcess::Kind::wheels;
       const Severity otherwise = ships_code ? Severity::note : Severity::warning;
       finding.severity = needs_jit(snapshot, process) ? Severity::error : otherwise;
-      finding.summary = fmt::format("driver {} runs {}, but cannot JIT-compile its PTX", driver.text(), user);
+      finding.summary = fmt::format("{} runs {}, but cannot JIT-compile its PTX", driver, user);
     }
     findings.push_back(std::move(finding));
   }

@@ -2,6 +2,7 @@
 #include "catalog/file_names.hpp"
 #include "catalog/toolkits.hpp"
 #include "doctor/checks.hpp"
+#include "doctor/compat.hpp"
 #include "doctor/libraries.hpp"
 #include "host/jetson.hpp"
 
@@ -80,32 +81,10 @@ std::string remove_command(const SystemSnapshot& snapshot, const SimulatedProces
                : "sudo " + set_aside_command(place.path) + " && sudo ldconfig";
 }
 
-void judge_compat(const SystemSnapshot& snapshot, const Version& version, Finding& finding) {
-  const auto consumer = std::ranges::find_if(snapshot.gpus, [](const Gpu& gpu) {
-    return contains_text(gpu.name, "GeForce") || contains_text(gpu.name, "TITAN");
-  });
-  finding.id = "driver-compat";
-  if (version < snapshot.module) {
-    finding.summary =
-        fmt::format("the compat libcuda {} is older than the driver, {}, so CUDA fails with error 803",
-                    version.text(), snapshot.module.text());
-  } else if (consumer != snapshot.gpus.end()) {
-    finding.summary = fmt::format("the compat libcuda {} does not work on a {}, so CUDA fails with error 804",
-                                  version.text(), consumer->name);
-  } else {
-    const bool is_named =
-        !snapshot.driver.gpus.empty() ||
-        std::ranges::any_of(snapshot.cards, [](const Card& card) { return !card.model.empty(); });
-    finding.severity = is_named ? Severity::note : Severity::warning;
-    finding.summary =
-        fmt::format("the compat libcuda {} stands in for the driver's {}, which only data-centre GPUs allow",
-                    version.text(), snapshot.module.text());
-  }
-}
-
 void judge_winner(const SystemSnapshot& snapshot, const SimulatedProcess& process, const Place& place,
                   Strings evidence, Findings& findings) {
-  const Version version = driver_of(place.path);
+  const auto compat = compat_at(snapshot, place.path);
+  const Version version = compat ? compat->library.driver : driver_of(place.path);
   Finding finding{.severity = Severity::error, .evidence = std::move(evidence)};
   if (is_stub(place.path)) {
     finding.id = "driver-stub";
@@ -115,8 +94,14 @@ void judge_winner(const SystemSnapshot& snapshot, const SimulatedProcess& proces
     finding.summary = "a Linux driver's libcuda shadows the one that Windows supplies";
   } else if (version.empty() || snapshot.module.empty() || version == snapshot.module) {
     return;
-  } else if (lies_in(place.path, "compat") || contains_text(place.path.native(), "/compat/")) {
-    judge_compat(snapshot, version, finding);
+  } else if (compat || lies_in(place.path, "compat") || contains_text(place.path.native(), "/compat/") ||
+             is_fitted(snapshot, place)) {
+    auto judged = judge_compat_folder(snapshot, place, version);
+    if (!judged) {
+      return;
+    }
+    judged->evidence.insert(judged->evidence.begin(), finding.evidence.begin(), finding.evidence.end());
+    finding = std::move(*judged);
   } else {
     finding.id = "driver-mismatch";
     finding.summary = fmt::format("libcuda is version {}, but the loaded kernel module is {}", version.text(),
@@ -191,7 +176,9 @@ void report_no_driver(const SystemSnapshot& snapshot, Findings& findings) {
   }
   const Library* const library = snapshot.processes.front().loader.loaded(k_driver_soname);
   const Version installed =
-      library != nullptr && !lies_in(library->real, "compat") ? driver_of(library->real) : Version{};
+      library != nullptr && !lies_in(library->real, "compat") && !compat_at(snapshot, library->place.path)
+          ? driver_of(library->real)
+          : Version{};
   const bool would_serve = !installed.empty() && installed >= family.first_driver &&
                            (family.last_driver.empty() || installed.first(1) <= family.last_driver);
   if (!installed.empty()) {

@@ -1,6 +1,8 @@
 // What a pin or a default asks for must be what the environment has.
 #include "catalog/getting.hpp"
+#include "catalog/kinds.hpp"
 #include "doctor/checks.hpp"
+#include "fit/host_fit.hpp"
 #include "select/request.hpp"
 #include "select/resolve.hpp"
 #include "util/error.hpp"
@@ -22,6 +24,26 @@ std::string fix_for_unmet(const SystemSnapshot& snapshot, Request request) {
   }
 }
 
+/// A selection is met without its gcc, which each host looks for itself. False if this host cannot.
+bool check_named_gcc(const SystemSnapshot& snapshot, const Selection& selection, Findings& findings) try {
+  if (selection.request.components.contains(gcc_kind())) {
+    fit_for_builds(snapshot.host, snapshot.store, selection, Caching::read_only);
+  }
+  return true;
+} catch (const Error& error) {
+  const Spec& spec = selection.request.components.at(gcc_kind());
+  const bool can_be_fetched = error.kind() == ErrorKind::not_installed && spec.kind == Spec::Kind::version;
+  findings.push_back({"selection-unmet",
+                      Severity::error,
+                      error.what(),
+                      {error.hint()},
+                      can_be_fetched
+                          ? install_command_for(gcc_kind(), spec, selection.toolkit.version).value() +
+                                " && " + k_switch_again
+                          : "cudaenv use --with gcc"});
+  return false;
+}
+
 } // namespace
 
 void check_selection(const SystemSnapshot& snapshot, Findings& findings) {
@@ -36,6 +58,9 @@ void check_selection(const SystemSnapshot& snapshot, Findings& findings) {
     }
     fix = fix_for_unmet(snapshot, request);
     const Selection selection = resolve_among(snapshot.host, snapshot.registered, request);
+    if (!check_named_gcc(snapshot, selection, findings)) {
+      return;
+    }
     if (!snapshot.toolkit || snapshot.toolkit->version.series() != selection.toolkit.version.series()) {
       findings.push_back(
           {"selection-inactive",
@@ -44,7 +69,7 @@ void check_selection(const SystemSnapshot& snapshot, Findings& findings) {
                        describe(selection),
                        snapshot.toolkit ? "CUDA " + snapshot.toolkit->version.text() : "no toolkit"),
            {"a shell follows pins and defaults only with the hook; a script uses 'cudaenv exec'"},
-           "eval \"$(cudaenv env)\""});
+           k_switch_again});
     }
   } catch (const Error& error) {
     findings.push_back({"selection-unmet", Severity::error, error.what(), {error.hint()}, fix});

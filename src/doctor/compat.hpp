@@ -1,0 +1,32 @@
+// The compat library that a judged process gets, and the one that it could get.
+#pragma once
+
+#include "catalog/driver_cure.hpp"
+#include "doctor/finding.hpp"
+#include "doctor/snapshot.hpp"
+#include "layout/host_parts.hpp"
+
+namespace cudaenv::doctor {
+
+/// The compat library that a libcuda belongs to, whatever its folder is called.
+std::optional<FoundCompat> compat_at(const SystemSnapshot& snapshot, const Path& libcuda);
+
+/// The one that the process loads.
+std::optional<FoundCompat> compat_loaded_by(const SystemSnapshot& snapshot, const SimulatedProcess& process);
+
+/// Whether a switch put this place on LD_LIBRARY_PATH, and not the user.
+bool is_fitted(const SystemSnapshot& snapshot, const Place& place);
+
+/// What a compat library can do for a CUDA, and the command that then puts it into this shell.
+struct CompatAdvice {
+  DriverCure cure;
+  std::string switch_command;
+};
+CompatAdvice advise_on_compat(const SystemSnapshot& snapshot, const Version& cuda);
+
+/// For a libcuda of that version in a compat folder. Nothing if cudaenv fitted it and it works. The fix is
+/// empty where the user put it there.
+std::optional<Finding> judge_compat_folder(const SystemSnapshot& snapshot, const Place& place,
+                                           const Version& version);
+
+} // namespace cudaenv::doctor
