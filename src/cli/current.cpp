@@ -3,6 +3,7 @@
 #include "cli/commands.hpp"
 #include "cli/common/choice.hpp"
 #include "cli/common/entries.hpp"
+#include "fit/notes.hpp"
 #include "util/terminal.hpp"
 
 #include <fmt/format.h>
@@ -10,7 +11,14 @@
 namespace cudaenv {
 namespace {
 
-void print_as_json(const std::optional<Selection>& selection, const Request& request) {
+Json json_of_fit(const HostFit& fit) {
+  const auto& gcc = fit.compiler.substitute;
+  return Json::Object{{"compiler", gcc ? Json(gcc->gxx) : Json()},
+                      {"compat", fit.compat ? Json(fit.compat->component.root) : Json()},
+                      {"corrected_headers", fit.math_clash.has_value()}};
+}
+
+void print_as_json(const std::optional<Selection>& selection, const Request& request, const HostFit& fit) {
   Json cudnn;
   Components components;
   if (selection) {
@@ -24,6 +32,7 @@ void print_as_json(const std::optional<Selection>& selection, const Request& req
   print_json({{"cuda", selection ? Json(json_of(selection->toolkit)) : Json()},
               {"cudnn", cudnn},
               {"components", json_of(components)},
+              {"fit", json_of_fit(fit)},
               {"origin", describe(request.origin)}});
 }
 
@@ -31,6 +40,7 @@ Exit run(const Invocation& call) {
   require_at_most_one(call.arguments, {"--bare", "--json"});
   auto selection = chosen_selection(call);
   const Request request = selection ? selection->request : chosen_request(call);
+  HostFit fit;
   if (selection) {
     const Activation activation = activate(call.host, call.store, *selection);
     if (!call.arguments.has("--json") && !call.arguments.has("--bare")) {
@@ -38,9 +48,10 @@ Exit run(const Invocation& call) {
     }
     std::ranges::for_each(activation.warnings, warn);
     selection = activation.in_effect();
+    fit = activation.fit;
   }
   if (call.arguments.has("--json")) {
-    print_as_json(selection, request);
+    print_as_json(selection, request, fit);
   } else if (call.arguments.has("--bare")) {
     print_line(selection ? selection->toolkit.name : "system");
   } else {
@@ -55,6 +66,12 @@ Exit run(const Invocation& call) {
     }
     if (selection && !request.presets.empty()) {
       print_line("presets: " + join(request.presets, ", "));
+    }
+    if (const auto fitted = describe_fit(fit)) {
+      print_line(printable(*fitted));
+    }
+    if (const auto lack = selection ? describe_lack(call.host, *selection, fit) : std::nullopt) {
+      say(*lack);
     }
   }
   return Exit::done;

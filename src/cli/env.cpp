@@ -5,6 +5,7 @@
 #include "activate/formats/script.hpp"
 #include "cli/commands.hpp"
 #include "cli/common/choice.hpp"
+#include "fit/notes.hpp"
 #include "util/json.hpp"
 #include "util/terminal.hpp"
 
@@ -34,6 +35,9 @@ void print_for_docker(const Invocation& call) {
   }
   const Tree tree = prepare_shared_tree(call.host, call.store, selection);
   print(format_docker(plan_changes(selection, tree)));
+  if (may_need_fit(call.host, call.store, selection)) {
+    say(note_on_export("an image", selection.toolkit));
+  }
   if (tree.is_view) {
     say(fmt::format("{} is a folder of links: the image needs it, and what they point to",
                     tree.root.string()));

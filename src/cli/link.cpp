@@ -1,4 +1,5 @@
 #include "ops/link.hpp"
+#include "catalog/kinds.hpp"
 #include "cli/commands.hpp"
 #include "cli/common/choice.hpp"
 #include "host/system_link.hpp"
@@ -38,6 +39,12 @@ Exit run_link(const Invocation& call) {
   std::optional<Request> request;
   if (call.arguments.value("SPEC") != "-") {
     const Choices choices = choices_of(call.arguments);
+    if (const Spec* compat = choices.components.get(compat_kind());
+        compat != nullptr && compat->kind != Spec::Kind::none) {
+      throw Error{"a link cannot decide whether the driver needs a compat library",
+                  Hint{"leave out --with compat; the hook and 'cudaenv exec' decide that at each switch"},
+                  ErrorKind::usage};
+    }
     request = {
         .cuda = *choices.cuda, .components = choices.components, .origin = {Origin::Kind::command_line}};
   }

@@ -3,6 +3,7 @@
 #include "activate/advice.hpp"
 #include "activate/record.hpp"
 #include "activate/switch.hpp"
+#include "fit/notes.hpp"
 #include "util/terminal.hpp"
 
 #include <fmt/format.h>
@@ -70,6 +71,9 @@ void print_switch_notices(const Host& host, const ShellUpdate& update, Record& r
   }
   if (occasion == Occasion::use || (switched && occasion != Occasion::start)) {
     say(switch_message(update));
+  }
+  if (activation && occasion == Occasion::use) {
+    say_fit(host, activation->selection, activation->fit);
   }
   if (activation && (occasion == Occasion::use || switched || replanned)) {
     std::ranges::for_each(switch_warnings(host, *activation), warn);

@@ -85,6 +85,12 @@ void Watch::add(const Activation& activation) {
     add(libraries + component.library.filename().native());
     add(libraries + soname_of(component));
   }
+  if (const auto& gcc = activation.fit.compiler.substitute) {
+    add(gcc->gxx);
+  }
+  if (const auto& compat = activation.fit.compat) {
+    add(compat->component.library);
+  }
   for (const Path& file : activation.selection.passed_over) {
     add(file);
   }

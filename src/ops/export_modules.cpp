@@ -1,4 +1,5 @@
 #include "activate/formats/modulefile.hpp"
+#include "fit/notes.hpp"
 #include "layout/wheels.hpp"
 #include "ops/exports.hpp"
 #include "registry/config.hpp"
@@ -122,6 +123,12 @@ void export_modules(const Context& context, const Path& folder, const ByKind<Spe
   }
   remove_stale(family, modules, entries);
   print(format_table(rows));
+  const auto unfitted = std::ranges::find_if(modules, [&](const Module& module) {
+    return may_need_fit(context.host, context.store, module.selection);
+  });
+  if (unfitted != modules.end()) {
+    say(note_on_export("a module", unfitted->selection.toolkit));
+  }
   say("to offer them: module use " + shell_word(folder.lexically_normal().native()));
 }
 

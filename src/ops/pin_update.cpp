@@ -1,6 +1,8 @@
 #include "ops/pin_update.hpp"
 
 #include "catalog/getting.hpp"
+#include "catalog/kinds.hpp"
+#include "fit/notes.hpp"
 #include "select/pin.hpp"
 #include "select/request.hpp"
 #include "select/resolve.hpp"
@@ -22,6 +24,9 @@ Choices portable_choices(Choices choices, const Selection& selection) {
   for (auto& [kind, spec] : choices.components) {
     if (const Component* component = selection.components.get(kind)) {
       spec = portable_spec(spec, component->version, component->name);
+    } else if (const auto part = std::ranges::find(selection.host_parts, spec.text, &Component::name);
+               part != selection.host_parts.end() && part->kind == kind) {
+      spec = Spec::of(part->version.first(kind == gcc_kind() ? 1 : 2));
     }
   }
   return choices;
@@ -70,7 +75,9 @@ Choices checked_edit(const Context& context, const Path& file, Choices typed, Sp
     edit.cuda->text = edit.cuda->shown();
   }
   std::ranges::for_each(selection->warnings, warn);
+  const HostFit fit = fit_to_host(context.host, context.store, *selection);
   check_before_switch(context, *selection, check);
+  say_fit(context.host, *selection, fit);
   for (const auto& [kind, component] : selection->components) {
     if (spelling == Spelling::portable && !selection->request.components.contains(kind)) {
       say(fmt::format(

@@ -39,9 +39,8 @@ make_venv() {
   make_cudnn "$T/venv/lib/python3.11/site-packages/nvidia/cudnn" 9.1.0 12.4 lib
   cudaenv add "$T/venv/lib/python3.11/site-packages/nvidia/cudnn"
   mkdir -p "$NEW/include/crt"
-  printf '#if __GNUC__ > 4\n#error -- unsupported GNU version! gcc versions later than 4 are not supported!\n' \
-    >"$NEW/include/crt/host_config.h"
-  install -D /bin/true "$SYS/usr/bin/gcc-4" && install /bin/true "$SYS/usr/bin/g++-4"
+  echo '#if __GNUC__ > 7' >"$NEW/include/crt/host_config.h"
+  install -D /bin/true "$SYS/usr/bin/gcc-7" && install /bin/true "$SYS/usr/bin/g++-7"
   [[ -e $(cudaenv prefix 12.4 --cudnn none)/host-compiler ]]
   printf '12.4\npreset compiler-paths\nenv CUDA_VISIBLE_DEVICES=1\n' >.cudaversion
   VIRTUAL_ENV=$T/venv LD_LIBRARY_PATH=/opt/mine run cudaenv exec cudaenv export modules busy

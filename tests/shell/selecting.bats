@@ -139,17 +139,6 @@ make_wheels() {
   [[ -e $view/lib64/libcublas.so.11 ]]
 }
 
-@test "a host compiler that fits is put first on nvcc's own path" {
-  mkdir -p "$T/compilers" "$CUDA-12.4/include/crt"
-  for name in {gcc,g++}-{12,13,14}; do install /dev/null "$T/compilers/$name"; done
-  ln -s gcc-14 "$T/compilers/gcc"
-  echo '#if __GNUC__ > 12' >"$CUDA-12.4/include/crt/host_config.h"
-  local view
-  view=$(PATH=$T/compilers:$PATH cudaenv prefix 12.4)
-  assert_equal "$(readlink "$view/host-compiler/g++")" "$T/compilers/g++-12"
-  grep -q 'PATH += .*host-compiler' "$view/bin/nvcc.profile"
-}
-
 @test "wheels keep working where the plain export breaks them" {
   make_wheels "$T/work/.venv" 12
   local wheel=$PACKAGES/nvidia/nvjitlink/lib

@@ -2,6 +2,7 @@
 
 #include "activate/formats/common.hpp"
 #include "activate/other_tools.hpp"
+#include "fit/notes.hpp"
 #include "util/error.hpp"
 
 #include <fmt/format.h>
@@ -44,11 +45,13 @@ std::string format_modulefile(const Selection& selection, const Tree& tree) {
       "{}{}\n"
       "# The next export replaces this file. To keep your edits, delete the line above.\n"
       "module-whatis {{{}}}\n"
+      "proc ModulesHelp {{}} {{ puts stderr {{{}}} }}\n"
       "conflict cuda\n\n"
       "# An entry that is there already would keep its place, perhaps behind another toolkit.\n"
       "if {{[module-info mode load]}} {{\n{}}}\n\n"
       "{}setenv {} {}\n",
-      k_heading, selection.toolkit.name, describe(selection), removals, settings, k_module_variable,
+      k_heading, selection.toolkit.name, describe(selection),
+      note_on_export("This module", selection.toolkit), removals, settings, k_module_variable,
       tcl_word(k_module_variable, tree.root.native()));
 }
 
