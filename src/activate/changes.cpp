@@ -39,13 +39,17 @@ void add_xla_flag(Changes& changes, const std::string& root) {
   changes.lists.push_back({"XLA_FLAGS", {fmt::format("{0}{1}{2}{1}", k_xla_data_flag, quote, root)}});
 }
 
+void add_default(Changes& changes, const Variable& variable) {
+  if (std::ranges::find(changes.defaults, variable.first, &Variable::first) == changes.defaults.end()) {
+    changes.defaults.push_back(variable);
+  }
+}
+
 void add_presets(Changes& changes, const Request& request, const Tree& tree) {
   changes.defaults = request.tuning;
   for (const std::string& preset : request.presets) {
     for (const Variable& variable : preset_variables(preset).value_or(std::vector<Variable>{})) {
-      if (std::ranges::find(changes.defaults, variable.first, &Variable::first) == changes.defaults.end()) {
-        changes.defaults.push_back(variable);
-      }
+      add_default(changes, variable);
     }
   }
   if (contains(request.presets, "compiler-paths")) {
@@ -87,6 +91,10 @@ Changes plan_changes(const Selection& selection, const Tree& tree, const HostFit
     prepend(changes, "LD_LIBRARY_PATH", tree.libraries);
   }
   add_presets(changes, selection.request, tree);
+  if (fit.compiler
+          .substitute) { // or PyTorch refuses to build, on account of a compiler that nvcc will not get
+    add_default(changes, {"TORCH_DONT_CHECK_COMPILER_ABI", "1"});
+  }
   if (!fit.rival_headers.empty()) { // unlike CPATH, this yields to a project's -isystem
     prepend(changes, "CPLUS_INCLUDE_PATH", {tree.root / "include"});
   }

@@ -57,6 +57,11 @@ real_torch() {
   real_venv torch-cu124 torch==2.5.1
 }
 
+# A PyTorch for CUDA 12.8, whose extension builder has its own table of the compilers that each nvcc accepts.
+real_newer_torch() {
+  real_venv torch-cu128 torch==2.10.0
+}
+
 # A TensorFlow that takes CUDA 11.8 from the system.
 real_tensorflow() {
   real_venv tensorflow-2.13 tensorflow==2.13.1
@@ -88,6 +93,17 @@ real_site_packages() {
   local wheel environment
   wheel=$(real_wheel "$1") && environment=$(real_venv "venv-$1" --no-deps "$wheel") || return
   echo "$environment"/lib/*/site-packages
+}
+
+# real_debian SUITE PACKAGE...: prints the root of that Debian, with those packages and what cudaenv links to.
+real_debian() {
+  local root=$TEST_CACHE/debian-$1 packages=("${@:2}" ca-certificates libcurl4t64 libarchive13t64) IFS=,
+  if [[ ! -e $root.done ]]; then
+    rm -rf --one-file-system "$root"
+    outside unshare --mount debootstrap --variant=minbase --include="${packages[*]}" "$1" "$root" >&2 || return
+    touch "$root.done"
+  fi
+  echo "$root"
 }
 
 # Prints the path of cudaenv 1.0.0, built from this repository's history.
