@@ -72,7 +72,7 @@ void add_compat(const Host& host, const Store& store, Evidence& evidence) {
 Verification probe(const Host& host, const Store& store, Evidence evidence, const Activation& activation,
                    std::chrono::seconds limit) {
   const auto start = Clock::now();
-  run_probe(host, store, evidence, activation.environment, limit);
+  run_probe(evidence, activation.environment, limit);
   for (const Step& step : evidence.report.steps) {
     const auto own = evidence.files.find(step.library);
     if (waits_for_driver(step) && own != evidence.files.end() && is_cut_short(own->second)) {

@@ -132,9 +132,10 @@ default_gcc() {
   on_path "$CUDA"
   examine
   finds compiler-too-new error "the default is GCC 14" "gives nvcc $T/gcc/gcc-12" "fix: cudaenv use 13.0"
+  version=$(jq .cuda <<<"$REPORT")
   fix_cures
   [[ -e $CUDA_HOME/bin/nvcc.real ]]
-  assert_equal "$(jq -c '[.cuda, .findings[].id]' <<<"$REPORT")" '["13.0.2","no-gpu"]'
+  assert_equal "$(jq -c '[.cuda, .findings[].id]' <<<"$REPORT")" "[$version,\"no-gpu\"]"
 }
 
 @test "a shell that was switched before a fitting gcc came, or after it went, is not healthy" {

@@ -57,3 +57,33 @@ need_wheels() {
 answer() {
   python3 -c "import json, sys; it = json.load(sys.stdin); print($1)"
 }
+
+# Prints the path of an archive with the folders cuda-13 (the runtime of 13.2), compat-595 (that CUDA's libcuda and PTX
+# compiler) and compat-575 (12.9's libcuda). It is made once.
+packed_compat() {
+  local archive=$TEST_CACHE/gpu-compat.tar.xz
+  if [[ ! -e $archive ]]; then
+    real_toolkit 13 >/dev/null &&
+      real_conda compat-595 --no-deps cuda-compat-impl=595.45.04 >/dev/null &&
+      real_conda compat-575 --no-deps cuda-compat-impl=575.57.08 >/dev/null || return
+    (cd "$TEST_CACHE" && {
+      find cuda-13 \( -name 'libcudart.so*' -o -name 'cuda-version-*.json' -o -name 'cuda-cudart-1*.json' \) | sort
+      printf '%s\n' compat-{595,575}/cuda-compat/libcuda.so* compat-595/cuda-compat/libnvidia-ptxjitcompiler.so*
+    } | tar -cJf "$archive.new" -T -) || return
+    mv "$archive.new" "$archive"
+  fi
+  echo "$archive"
+}
+
+# unpack_compat FOLDER: unpacks that archive there, unless it has been. Sets NEW_CUDA, NEW_COMPAT and OLD_COMPAT.
+unpack_compat() {
+  if [[ ! -d $1 ]]; then
+    mkdir "$1" && tar -xf "$(packed_compat)" -C "$1" || return
+  fi
+  export NEW_CUDA=$1/cuda-13 NEW_COMPAT=$1/compat-595/cuda-compat OLD_COMPAT=$1/compat-575/cuda-compat
+}
+
+# with_first FOLDER COMMAND...: runs it with that folder first on the loader's path, without cudaenv's help.
+with_first() {
+  LD_LIBRARY_PATH=$1${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH} "${@:2}"
+}
