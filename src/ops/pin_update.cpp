@@ -66,7 +66,9 @@ Choices checked_edit(const Context& context, const Path& file, Choices typed, Sp
   if (spelling == Spelling::portable) {
     const std::string meant = selection->toolkit.name;
     edit = portable_choices(edit, *selection);
-    selection = resolve(context.host, context.store, request_after(file, edit));
+    Request portable = request_after(file, edit);
+    portable.origin = request.origin;
+    selection = resolve(context.host, context.store, portable);
     if (selection->toolkit.name != meant) {
       warn(fmt::format("a pin names a version, and on this machine {} means {}, not {}", edit.cuda->text,
                        selection->toolkit.name, meant));

@@ -15,9 +15,9 @@ make_machine() {
   make_component "$SYS/opt/$KIND-new" "$NEW" 12.4
 }
 
-@test "every kind but cuDNN, which has tests of its own, has a file in tests/kinds" {
+@test "every kind but cuDNN, gcc and compat, which have tests of their own, has a file in tests/kinds" {
   enter_sandbox
-  assert_equal "$(cudaenv complete -- use --with '' | grep -vx cudnn)" "$(tested_kinds)"
+  assert_equal "$(cudaenv complete -- use --with '' | grep -vxE 'cudnn|gcc|compat')" "$(tested_kinds)"
 }
 
 @test "scan finds it wherever it ships" {

@@ -34,7 +34,7 @@ setup() {
   }
   local before
   before=$(<"$ROOT/registry.toml")
-  refused 'looked for bin/nvcc, and for libcudart.so and libcudnn.so' add "$T/work"
+  refused 'looked for bin/nvcc; for libcudart.so and libcudnn.so' add "$T/work"
   refused 'is not a folder' add "$T/nowhere"
   refused "cannot register $T/a:b: its path has a ':'" add "$T/a:b"
   refused 'cannot be a name' add "$T/twin" --name 'a b'

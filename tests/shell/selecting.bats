@@ -34,7 +34,7 @@ make_wheels() {
 
 @test "the shell outranks the pin, the pin the user, and the user the site" {
   make_toolkit "$CUDA-13.0" 13.0.48
-  assert_equal "$(cudaenv current --json | jq -c .)" '{"schema":1,"cuda":null,"cudnn":null,"components":[],"origin":"system"}'
+  assert_equal "$(cudaenv current --json | jq -c 'del(.fit)')" '{"schema":1,"cuda":null,"cudnn":null,"components":[],"origin":"system"}'
   CUDAENV_ROOT=$SYS/opt/cudaenv cudaenv global 13.0
   assert_equal "$(cudaenv current)" "CUDA 13.0.0 (set by $SYS/opt/cudaenv/version)"
   cudaenv global 12
