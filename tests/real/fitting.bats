@@ -26,7 +26,7 @@ teardown() {
 
 # on_machine COMMAND...: runs it without /usr/local, and without the programs in HIDDEN.
 on_machine() {
-  PROGRAMS=${HIDDEN[*]} unshare -m sh -ec 'mount -t tmpfs none /usr/local
+  PROGRAMS=${HIDDEN[*]} unshare -m bash -ec 'mount -t tmpfs none /usr/local
     for program in $PROGRAMS; do mount --bind /dev/null "$program"; done
     exec "$@"' - "$@"
 }
@@ -85,12 +85,19 @@ END
   assert_equal "$(on_machine "$nvcc" -ccbin /usr/bin/g++-12 main.cu 2>&1)" ''
 }
 
-@test "a PyTorch extension builds with the system's gcc 12, though PyTorch itself would refuse gcc 14" {
+@test "a PyTorch extension builds with the system's gcc 12" {
+  assert_equal "$(build_extension "$(real_torch)/bin/python")" '12 14'
+}
+
+@test "PyTorch 2.11 builds one with nvcc 13.0, though it would refuse the gcc 16 on PATH" {
   local python
   python=$(real_newer_torch)/bin/python
+  PATH=$(real_conda gcc-16 gxx=16)/bin:$PATH
+  on_machine cudaenv add "$(real_wheels_13)"
+  echo 13.0 >.cudaversion
   TORCH_DONT_CHECK_COMPILER_ABI=0 run build_extension "$python"
-  assert_output_has 'is greater than the maximum required version by CUDA 12.4'
-  assert_equal "$(build_extension "$python")" '12 14'
+  assert_output_has 'is greater than the maximum required version by CUDA 13.0'
+  assert_equal "$(build_extension "$python")" '12 16'
 }
 
 @test "with no gcc that fits, the printed command fetches one, and every way of building works" {

@@ -57,9 +57,9 @@ real_torch() {
   real_venv torch-cu124 torch==2.5.1
 }
 
-# A PyTorch for CUDA 12.8, whose extension builder has its own table of the compilers that each nvcc accepts.
+# A PyTorch for CUDA 13.0, whose extension builder has its own table of the compilers that each nvcc accepts.
 real_newer_torch() {
-  real_venv torch-cu128 torch==2.10.0
+  real_venv torch-cu130 torch==2.11.0
 }
 
 # A TensorFlow that takes CUDA 11.8 from the system.
