@@ -43,7 +43,16 @@ const Gpu* first_gpu_outside(const std::vector<int>& brands, const Driver& drive
   return found != driver.gpus.end() ? &*found : nullptr;
 }
 
-/// Oldest first.
+std::vector<int> numbers_in(const Json& list) {
+  std::vector<int> numbers;
+  for (const Json& item : list.items()) {
+    numbers.push_back(static_cast<int>(item.integer()));
+  }
+  return numbers;
+}
+
+} // namespace
+
 std::vector<CompatLibrary> published_compats() {
   static const Table k_table{
 #include "embedded/compat.tsv.inc"
@@ -58,16 +67,6 @@ std::vector<CompatLibrary> published_compats() {
   }
   return libraries;
 }
-
-std::vector<int> numbers_in(const Json& list) {
-  std::vector<int> numbers;
-  for (const Json& item : list.items()) {
-    numbers.push_back(static_cast<int>(item.integer()));
-  }
-  return numbers;
-}
-
-} // namespace
 
 std::optional<CompatLibrary> parse_compat_note(std::string_view json, const Version& driver) {
   const Json note = Json::parse(json).value_or(Json{});

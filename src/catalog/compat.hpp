@@ -14,6 +14,9 @@ struct CompatLibrary {
   std::vector<int> brands;   ///< of the GPUs that it allows, as NVML numbers them
 };
 
+/// The rows of the table, oldest first.
+std::vector<CompatLibrary> published_compats();
+
 /// From the JSON in the library's own note. Nothing if the text is not such a note.
 std::optional<CompatLibrary> parse_compat_note(std::string_view json, const Version& driver);
 

@@ -46,12 +46,19 @@ std::string install_command_for(const Request& request) {
 }
 
 std::string install_command_for_whole(const Toolkit& partial) {
-  const bool conda_has_nvcc = partial.version.major() >= 12;
-  return fmt::format("cudaenv install {} --profile default{}", partial.version.series().text(),
-                     partial.layout == Layout::conda && conda_has_nvcc ? " --from conda" : "");
+  std::string_view source;
+  if (partial.layout == Layout::conda && partial.version.major() >= k_first_nvcc_from_conda) {
+    source = " --from conda";
+  } else if (partial.layout == Layout::redist && partial.root.native().ends_with("-pip")) {
+    source = " --from pip";
+  }
+  return fmt::format("cudaenv install {} --profile default{}", partial.version.series().text(), source);
 }
 
 std::string how_to_get_file(const ComponentKind* kind, const Version& cuda) {
+  if (kind->fits_host) {
+    return fmt::format("get one as {} says, and run 'cudaenv add FOLDER'", kind->packaging.download_page);
+  }
   const std::string wheel = replace_all(kind->packaging.wheels.front(), "*", std::to_string(cuda.major()));
   return fmt::format(
       "download its archive for CUDA {} from {}, or the wheel {}, and run 'cudaenv install FILE'",

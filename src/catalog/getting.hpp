@@ -6,6 +6,10 @@
 
 namespace cudaenv {
 
+/// The first CUDA majors whose nvcc these sources have.
+constexpr int k_first_nvcc_from_conda = 12;
+constexpr int k_first_nvcc_from_pip = 13;
+
 /// "--cudnn 9" or "--with nccl=2.21".
 std::string option_for(const ComponentKind* kind, const std::string& spec);
 
@@ -17,6 +21,8 @@ inline bool is_on_conda_forge(const ComponentKind* kind) {
   return !kind->packaging.conda_package.empty();
 }
 
+/// Whether a hint can name a source for it. TensorRT has only its lean runtime in public wheels, so it has
+/// none.
 inline bool has_source(const ComponentKind* kind) {
   return has_manifests(kind) || is_on_conda_forge(kind);
 }

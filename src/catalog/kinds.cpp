@@ -161,7 +161,7 @@ std::vector<ComponentKind> make_rows() {
       .fits_host = true,
       .files = {.main_libraries = {"libcuda"}},
       .packaging = {.manifest_name = "cuda_compat",
-                    .conda_package = "cuda-compat",
+                    .conda_package = "cuda-compat-impl",
                     .download_page = "https://docs.nvidia.com/deploy/cuda-compatibility",
                     .licence = "https://www.nvidia.com/en-us/drivers/nvidia-license/linux/"},
   });

@@ -59,7 +59,19 @@ Request request_of(const Invocation& call, const Choices& typed) {
 }
 
 InstallOptions options_of(const Arguments& arguments) {
-  return {arguments.has("--yes"), check_options(arguments)};
+  return {arguments.has("--yes"), arguments.has("--dry-run"), check_options(arguments)};
+}
+
+Exit conclude(const Arguments& arguments, const std::optional<Downloads>& downloads) {
+  if (!downloads) {
+    return Exit::error;
+  }
+  if (arguments.has("--json")) {
+    print_json({{"downloads", *downloads}});
+  } else if (arguments.has("--dry-run")) {
+    say(downloads->empty() ? "there is nothing to install" : "this was a dry run, so nothing was installed");
+  }
+  return Exit::done;
 }
 
 Exit run_with_files(const Invocation& call) {
@@ -70,20 +82,20 @@ Exit run_with_files(const Invocation& call) {
   }
   Paths files;
   std::ranges::transform(call.arguments.values(k_what), std::back_inserter(files), existing_file);
-  return install_files(call, files, options_of(call.arguments)) ? Exit::done : Exit::error;
+  return conclude(call.arguments, install_files(call, files, options_of(call.arguments)));
 }
 
 Exit run_with_versions(const Invocation& call) {
   const Arguments& arguments = call.arguments;
   const Choices typed = typed_choices(arguments);
+  const auto source = parse_source(arguments.value("--from").value_or(""));
   if (arguments.has("--list")) {
-    require_at_most_one(arguments, {"--list", "--from", "--profile"});
-    return list_releases(call, typed);
+    require_at_most_one(arguments, {"--list", "--profile", "--dry-run"});
+    return list_releases(call, typed, source);
   }
-  const InstallRequest asked{request_of(call, typed), typed,
-                             parse_source(arguments.value("--from").value_or("")),
+  const InstallRequest asked{request_of(call, typed), typed, source,
                              parse_profile(arguments.value("--profile").value_or(""))};
-  return install_request(call, asked, options_of(arguments)) ? Exit::done : Exit::error;
+  return conclude(arguments, install_request(call, asked, options_of(arguments)));
 }
 
 /// What goes before a component's option, so that the command knows which toolkit is meant.
@@ -125,8 +137,8 @@ void refuse_component_as_toolkit(const Invocation& call, const Strings& words) {
 Exit run(const Invocation& call) {
   const Strings words = call.arguments.values(k_what);
   refuse_component_as_toolkit(call, words);
-  if (call.arguments.has("--json") && !call.arguments.has("--list")) {
-    throw Error{"--json goes only with --list", Hint{"leave it out"}, ErrorKind::usage};
+  if (call.arguments.has("--json") && !call.arguments.has("--list") && !call.arguments.has("--dry-run")) {
+    throw Error{"--json goes only with --list or --dry-run", Hint{"leave it out"}, ErrorKind::usage};
   }
   if (!words.empty() && std::ranges::all_of(words, names_a_file)) {
     return run_with_files(call);
@@ -146,22 +158,25 @@ Command install_command() {
   return {
       .name = "install",
       .summary = "Download a toolkit or its components; with no version, what the pin asks for",
-      .parameters =
-          {{.name = std::string{k_what},
-            .help = "a version, a runfile, or the archives or packages of one component",
-            .offer = Offer::files,
-            .count = Parameter::Count::many},
-           {.name = "--cudnn", .help = "the cuDNN to install for that toolkit", .value = "SPEC"},
-           with_option(),
-           {.name = "--from", .help = "where to get it", .value = "SOURCE", .choices = {"nvidia", "conda"}},
-           {.name = "--profile",
-            .help = "how much of the toolkit",
-            .value = "PROFILE",
-            .choices = {"minimal", "default", "full"}},
-           {.name = "--list", .help = "show what can be installed", .short_name = "-l"},
-           json_option(),
-           yes_option(),
-           {.name = "--no-verify", .help = "do not run the probe afterwards"}},
+      .parameters = {{.name = std::string{k_what},
+                      .help = "a version, a runfile, or the archives or packages of one component",
+                      .offer = Offer::files,
+                      .count = Parameter::Count::many},
+                     {.name = "--cudnn", .help = "the cuDNN to install for that toolkit", .value = "SPEC"},
+                     with_option(),
+                     {.name = "--from",
+                      .help = "where to get it",
+                      .value = "SOURCE",
+                      .choices = {"nvidia", "conda", "pip"}},
+                     {.name = "--profile",
+                      .help = "how much of the toolkit",
+                      .value = "PROFILE",
+                      .choices = {"minimal", "default", "full"}},
+                     {.name = "--list", .help = "show what can be installed", .short_name = "-l"},
+                     {.name = "--dry-run", .help = "show what would be installed, and stop"},
+                     json_option(),
+                     yes_option(),
+                     {.name = "--no-verify", .help = "do not run the probe afterwards"}},
       .run = run};
 }
 

@@ -2,7 +2,9 @@
 
 #include "catalog/kinds.hpp"
 #include "catalog/toolkits.hpp"
+#include "host/compiler.hpp"
 #include "ops/install.hpp"
+#include "ops/installer_call.hpp"
 #include "protocol/json_values.hpp"
 #include "registry/registration.hpp"
 #include "util/terminal.hpp"
@@ -21,15 +23,33 @@ struct ListedRelease {
   std::string source;
   bool installed = false;
   RunStatus status = RunStatus::unknown;
+  std::string own_status; ///< of a gcc or a compat library, which does not share the toolkit's
+
+  std::string status_text() const { return own_status.empty() ? describe(status, cuda) : own_status; }
 };
 using ListedReleases = std::vector<ListedRelease>;
 
-InstallOrder order_for(const Invocation& call, Choices choices) {
-  InstallOrder order{.list = true, .for_newest_toolkit = choices.cuda.has_value()};
+/// The first of the user's sources that has a list of releases.
+SourceId source_to_list(const Invocation& call, std::optional<SourceId> named) {
+  if (named == SourceId::conda) {
+    throw Error{"--list does not go with --from conda",
+                Hint{"ask conda itself, as in: micromamba search -c conda-forge cuda-version"},
+                ErrorKind::usage};
+  }
+  std::vector<SourceId> sources = sources_to_ask(call, named);
+  std::erase(sources, SourceId::conda);
+  return sources.empty() ? SourceId::nvidia : sources.front();
+}
+
+InstallOrder order_for(const Invocation& call, Choices choices, SourceId source) {
+  InstallOrder order{.action = InstallOrder::Action::list,
+                     .for_newest_toolkit = choices.cuda.has_value(),
+                     .sources = {source}};
   const Spec all = *Spec::parse("latest");
   order.wanted.push_back(wanted_for(nullptr, choices.cuda.value_or(all)));
   if (const auto toolkit = choices.cuda ? std::nullopt : current_toolkit(call)) {
     order.present_cuda = toolkit->version;
+    order.gcc_limit = gcc_limit(*toolkit);
   }
   choices.components.emplace(cudnn_kind(), all);
   for (const auto& [kind, spec] : choices.components) {
@@ -45,7 +65,8 @@ bool is_here(const ListedRelease& release, const Registry& registry) {
     });
   }
   return std::ranges::any_of(of_kind(registry.components, release.kind), [&](const Component& component) {
-    return component.version.starts_with(release.version) && is_built_for(component.cuda, release.cuda) &&
+    return component.version.starts_with(release.version) &&
+           (release.kind->fits_host || is_built_for(component.cuda, release.cuda)) &&
            is_file(component.library);
   });
 }
@@ -54,7 +75,7 @@ Json::Object json_of(const ListedRelease& release) {
   return {{"version", release.version.text()},
           {"source", release.source},
           {"installed", release.installed},
-          {"status", describe(release.status, release.cuda)}};
+          {"status", release.status_text()}};
 }
 
 void print_as_json(const ListedReleases& releases, const Version& cuda) {
@@ -87,7 +108,7 @@ void print_releases(const ListedReleases& releases, const ComponentKind* kind, c
       rows.push_back({{"  " + release->version.text()},
                       {release->source, Style::dim},
                       {release->installed ? "installed" : "", Style::good},
-                      {release->status == RunStatus::unknown ? "" : describe(release->status, release->cuda),
+                      {release->status == RunStatus::unknown ? release->own_status : release->status_text(),
                        cannot_run(release->status) ? Style::warning : Style::plain}});
     }
   }
@@ -99,8 +120,8 @@ void print_releases(const ListedReleases& releases, const ComponentKind* kind, c
 
 } // namespace
 
-Exit list_releases(const Invocation& call, const Choices& choices) {
-  const InstallOrder order = order_for(call, choices);
+Exit list_releases(const Invocation& call, const Choices& choices, std::optional<SourceId> source) {
+  const InstallOrder order = order_for(call, choices, source_to_list(call, source));
   const Driver driver = known_driver(call.host, call.store);
   const auto answer = ask_installer(call, order, driver);
   if (!answer) {
@@ -115,8 +136,11 @@ Exit list_releases(const Invocation& call, const Choices& choices) {
     release.cuda = release.kind == nullptr ? release.version : cuda;
     release.source = listed["source"].text();
     release.installed = is_here(release, registry);
-    release.status =
-        listed["drops_gpu"].is_true() ? RunStatus::gpu_unsupported : run_status(release.cuda, driver);
+    release.own_status = listed["status"].text();
+    if (release.own_status.empty()) {
+      release.status =
+          listed["drops_gpu"].is_true() ? RunStatus::gpu_unsupported : run_status(release.cuda, driver);
+    }
   }
 
   if (call.arguments.has("--json")) {

@@ -1,13 +1,12 @@
 #include "installer/conda.hpp"
 
-#include "catalog/cudnns.hpp"
 #include "catalog/getting.hpp"
 #include "catalog/kinds.hpp"
 #include "catalog/toolkits.hpp"
 #include "host/cxx_runtime.hpp"
+#include "installer/plan/host_parts.hpp"
 #include "installer/plan/names.hpp"
 #include "installer/plan/releases.hpp"
-#include "installer/stop.hpp"
 #include "installer/tree.hpp"
 #include "installer/watchdog.hpp"
 #include "util/terminal.hpp"
@@ -15,25 +14,26 @@
 
 #include <fmt/format.h>
 
+#include <gnu/libc-version.h>
+
 namespace cudaenv {
 namespace {
 
 /// Before this major, conda-forge has one package of libraries, and no compiler.
-constexpr int k_first_split = 12;
+constexpr int k_first_split = k_first_nvcc_from_conda;
 
-Path find_conda(const Environment& environment) {
+std::optional<Path> find_conda(const Environment& environment) {
   // Their shell hooks define functions, and leave the program's path in these variables.
   for (const auto& [name, variable] : {std::pair{"micromamba", "MAMBA_EXE"}, std::pair{"mamba", "MAMBA_EXE"},
                                        std::pair{"conda", "CONDA_EXE"}}) {
-    if (const auto program = find_program(name, environment)) {
-      return *program;
+    if (auto program = find_program(name, environment)) {
+      return program;
     }
     if (Path program = environment.get(variable); is_program(program)) {
       return program;
     }
   }
-  throw Error{"--from conda needs micromamba, mamba or conda, and none is on PATH",
-              Hint{"install one of them, or leave out --from conda"}};
+  return std::nullopt;
 }
 
 std::string pinned(std::string_view package, const Version& version) {
@@ -66,19 +66,6 @@ Strings split_packages(const Version& cuda, const InstallOrder& order) {
     add("libnpp-dev libnvjpeg-dev libcufile-dev cuda-gdb cuda-sanitizer-api");
   }
   return packages;
-}
-
-/// "<9.11.0" if that release dropped one of the GPUs and `wanted` leaves an earlier one to take.
-std::string cudnn_ceiling(const Version& wanted, const Version& cuda,
-                          const std::vector<Version>& capabilities) {
-  bool has_earlier = false;
-  for (const CudnnBuild& build : cudnn_builds_for(cuda)) {
-    if (drops_a_gpu(build.version, cuda, capabilities)) {
-      return has_earlier ? '<' + build.version.text() : "";
-    }
-    has_earlier = has_earlier || build.version.starts_with(wanted);
-  }
-  return "";
 }
 
 /// Moves a component's own files out of an environment, which also holds what its packages depend on.
@@ -118,8 +105,7 @@ Artifact artifact_of(const Json& linked, const Json& to_fetch) {
 
 } // namespace
 
-CondaSource::CondaSource(const Host& host)
-    : m_environment{host.environment}, m_jetson{Platform::of(host).jetson} {
+CondaSource::CondaSource(const Host& host) : m_environment{host.environment}, m_platform{Platform::of(host)} {
   // The stage is renamed afterwards, so the list of environments would keep a path that is gone.
   // mamba has no such setting, and passes over the stale line.
   m_environment.set("CONDA_REGISTER_ENVS", "false");
@@ -131,10 +117,6 @@ CondaSource::CondaSource(const Host& host)
 Version CondaSource::Solution::version_of(std::string_view package) const {
   const auto found = std::ranges::find(packages, package, &Artifact::package);
   return found != packages.end() ? found->version : Version{};
-}
-
-bool CondaSource::carries(const ComponentKind* kind) const {
-  return is_on_conda_forge(kind);
 }
 
 PlannedItem CondaSource::plan_toolkit(const Version& wanted, const InstallOrder& order) {
@@ -157,13 +139,14 @@ PlannedItem CondaSource::plan_toolkit(const Version& wanted, const InstallOrder&
     return !release.starts_with(wanted) && !build.starts_with(wanted);
   });
   if (releases.empty() || build.empty()) {
-    throw Error{fmt::format("conda-forge has CUDA {} with the runtime {}, which is not that of {}",
-                            cuda.text(), build.text(), wanted.text()),
-                Hint{fmt::format("ask for {}, or leave out --from conda", cuda.text())}};
+    throw Unavailable{fmt::format("conda-forge has CUDA {} with the runtime {}, which is not that of {}",
+                                  cuda.text(), build.text(), wanted.text()),
+                      Hint{fmt::format("ask for {}", cuda.text())}};
   }
   const Version release = releases.back();
   if (!is_split) {
-    warn(fmt::format("conda-forge has no nvcc for CUDA {}: this toolkit runs programs, and cannot build them",
+    warn(fmt::format("conda-forge has no nvcc for CUDA {0}: this toolkit runs programs, and cannot build "
+                     "them; to get one, run 'cudaenv install {0} --from nvidia'",
                      release.series().text()));
   }
   return {.version = release,
@@ -182,10 +165,9 @@ PlannedItem CondaSource::plan_component(const Wanted& wanted, const Version& cud
   const std::string& name = kind->packaging.conda_package;
   const Version& prefix = wanted.prefix;
   std::string requirement = pinned(name, prefix);
-  if (const std::string ceiling = kind == cudnn_kind() ? cudnn_ceiling(prefix, cuda, capabilities) : "";
+  if (const Version ceiling = kind == cudnn_kind() ? cudnn_ceiling(prefix, cuda, capabilities) : Version{};
       !ceiling.empty()) {
-    requirement =
-        prefix.empty() ? name + ' ' + ceiling : fmt::format("{} {}.*,{}", name, prefix.text(), ceiling);
+    requirement = fmt::format("{} {}<{}", name, prefix.empty() ? "" : prefix.text() + ".*,", ceiling.text());
   }
   Strings requirements{cuda_pin(cuda), requirement};
   Solution solution = solve(requirements, cuda);
@@ -223,25 +205,89 @@ PlannedItem CondaSource::plan_component(const Wanted& wanted, const Version& cud
           .requirements = requirements};
 }
 
-void CondaSource::complete(const PlannedItem& item, StagingFolder& stage) const {
+PlannedItem CondaSource::plan_compat(const std::vector<CompatLibrary>& candidates) {
+  const std::string& name = compat_kind()->packaging.conda_package;
+  std::string complaint;
+  for (const CompatLibrary& library : candidates) {
+    const Strings requirements{pinned(name, library.driver)};
+    const Solution solution = try_to_solve(requirements, library.cuda);
+    if (const auto package = std::ranges::find(solution.packages, name, &Artifact::package);
+        package != solution.packages.end()) {
+      PlannedItem item = compat_item_for(library.cuda, *package, SourceId::conda);
+      item.requirements = requirements;
+      return item;
+    }
+    complaint = complaint.empty() ? solution.complaint : complaint;
+  }
+  show_excerpt(complaint);
+  throw Unavailable{fmt::format("{} cannot get {} from conda-forge", program().filename().string(),
+                                pinned(name, candidates.front().driver))};
+}
+
+PlannedItem CondaSource::plan_gcc(const Version& wanted) {
+  const Hint distributions{fmt::format("install your distribution's g++-{}", wanted.major())};
+  if (!find_conda(m_environment)) {
+    throw Error{
+        "gcc comes from conda-forge, which needs micromamba, mamba or conda, and none is on PATH",
+        Hint{"install one of them; micromamba is one file, and needs no root. Or " + distributions.text}};
+  }
+  const Strings requirements = gcc_requirements(
+      wanted, m_platform.machine, Version::parse_prefix(::gnu_get_libc_version()).value_or(Version{}));
+  const Solution solution = try_to_solve(requirements, {});
+  const Version release = solution.version_of(requirements.front().substr(0, requirements.front().find('=')));
+  if (release.empty()) {
+    show_excerpt(solution.complaint);
+    throw Error{
+        fmt::format("{} cannot get gcc {} from conda-forge", program().filename().string(), wanted.text()),
+        Hint{"name another, as in --with gcc=MAJOR, or " + distributions.text}};
+  }
+  return {.kind = gcc_kind(),
+          .version = release,
+          .source = SourceId::conda,
+          .artifacts = count_once(solution.packages),
+          .folder_name = "gcc-" + release.text(),
+          .title = fmt::format("gcc {} from conda-forge", release.text()),
+          .requirements = requirements};
+}
+
+void CondaSource::complete(PlannedItem& item, StagingFolder& stage) const {
   const bool replaces = is_present(stage.scratch().parent_path() / item.folder_name);
-  if (item.kind == nullptr) {
+  if (item.kind == nullptr || item.kind == gcc_kind()) {
     std::filesystem::remove(stage.tree()); // conda wants to make it
     create(stage.tree(), item, replaces);
     make_relocatable(stage.tree(), stage.tree());
+    if (item.kind != nullptr) {
+      relocate_gcc_specs(stage.tree());
+    }
     return;
   }
   const Path prefix = stage.scratch() / "environment";
   create(prefix, item, replaces);
+  if (item.kind == compat_kind()) {
+    move_files(prefix, stage.tree(), place_in_compat);
+    finish_compat(stage.tree());
+    return;
+  }
   move_component(item.kind, prefix, stage.tree());
   finish_component(stage.tree(), item, {.cuda = item.built_for});
 }
 
+Path CondaSource::program() const {
+  if (auto found = find_conda(m_environment)) {
+    return std::move(*found);
+  }
+  throw Unavailable{"--from conda needs micromamba, mamba or conda, and none is on PATH",
+                    Hint{"install one of them"}};
+}
+
 Process CondaSource::creation(const Path& prefix, const Strings& requirements, const Version& cuda) const {
-  Process process{{find_conda(m_environment), "create", "--yes", "--prefix", prefix, "--override-channels",
-                   "--channel", "conda-forge"},
-                  m_environment};
+  Process process{
+      {program(), "create", "--yes", "--prefix", prefix, "--override-channels", "--channel", "conda-forge"},
+      m_environment};
   append_all(process.arguments, requirements);
+  if (requirements.front().starts_with(compat_kind()->packaging.conda_package)) {
+    process.arguments.emplace_back("--no-deps"); // its libraries need only glibc
+  }
   // Some packages demand a driver, which a login node or an image being built does not have.
   if (!m_environment.find("CONDA_OVERRIDE_CUDA") && !cuda.empty()) {
     process.environment.set("CONDA_OVERRIDE_CUDA", cuda.text());
@@ -255,9 +301,8 @@ CondaSource::Solution CondaSource::try_to_solve(const Strings& requirements, con
   Process process = creation(never_made, requirements, cuda);
   process.arguments.insert(process.arguments.end(), {"--dry-run", "--json"});
   // It can take minutes, or wait for another conda, and says nothing meanwhile.
-  say(fmt::format("asking {} for {}", find_conda(m_environment).filename().string(),
-                  join(requirements, " ")));
-  const Outcome outcome = run_watched(process, find_conda(m_environment).filename());
+  say(fmt::format("asking {} for {}", program().filename().string(), join(requirements, " ")));
+  const Outcome outcome = run_watched(process, program().filename());
   const Json answer = Json::parse(outcome.output).value_or(Json{});
   if (outcome.status != 0 || answer["actions"]["LINK"].items().empty()) {
     Strings reasons{answer["message"].text(), outcome.errors};
@@ -274,18 +319,17 @@ CondaSource::Solution CondaSource::try_to_solve(const Strings& requirements, con
 }
 
 CondaSource::Solution CondaSource::solve(const Strings& requirements, const Version& cuda) const {
-  if (m_jetson && cuda.size() >= 2 && !m_jetson->takes_server_builds(cuda)) {
-    throw Error{
+  if (m_platform.jetson && cuda.size() >= 2 && !m_platform.jetson->takes_server_builds(cuda)) {
+    throw Unavailable{
         fmt::format("conda-forge would give CUDA {} as built for Arm servers, which this Jetson does not run",
-                    cuda.series().text()),
-        Hint{"leave out --from conda"}};
+                    cuda.series().text())};
   }
   Solution solution = try_to_solve(requirements, cuda);
   if (solution.packages.empty()) {
     show_excerpt(solution.complaint);
-    throw Error{fmt::format("{} cannot get {} from conda-forge",
-                            find_conda(m_environment).filename().string(), join(requirements, " ")),
-                Hint{"try another version or --profile minimal, or leave out --from conda"}};
+    throw Unavailable{fmt::format("{} cannot get {} from conda-forge", program().filename().string(),
+                                  join(requirements, " ")),
+                      Hint{"try another version or --profile minimal"}};
   }
   return solution;
 }
@@ -304,16 +348,9 @@ void CondaSource::create(const Path& prefix, const PlannedItem& item, bool distr
     process.environment.set("CONDA_EXTRA_SAFETY_CHECKS", "true");
     process.environment.set("MAMBA_EXTRA_SAFETY_CHECKS", "true");
   }
-  const std::string name = find_conda(m_environment).filename();
+  const std::string name = program().filename();
   say(fmt::format("{} is downloading and unpacking {}, which can take some minutes", name, item.folder_name));
-  const Outcome outcome = run_watched(process, name);
-  throw_if_stopped();
-  if (outcome.status != 0) {
-    show_excerpt(outcome.output);
-    show_excerpt(outcome.errors);
-    throw Error{fmt::format("{} failed with status {}", name, outcome.status),
-                Hint{"nothing was installed; its own messages are above"}};
-  }
+  run_to_success(process, name);
 }
 
 } // namespace cudaenv

@@ -13,10 +13,16 @@ namespace cudaenv {
 /// cache.
 class CondaSource : public ReleaseSource {
 public:
-  /// Throws if there is none of the three.
   explicit CondaSource(const Host& host);
 
-  void complete(const PlannedItem& item, StagingFolder& stage) const override;
+  /// These ask the solver, so that the version and the size are known before anything is downloaded.
+  PlannedItem plan_toolkit(const Version& wanted, const InstallOrder& order) override;
+  PlannedItem plan_component(const Wanted& wanted, const Version& cuda,
+                             const std::vector<Version>& capabilities) override;
+  PlannedItem plan_compat(const std::vector<CompatLibrary>& candidates) override;
+  PlannedItem plan_gcc(const Version& wanted);
+
+  void complete(PlannedItem& item, StagingFolder& stage) const override;
 
 private:
   /// The packages that the solver chose, or why it found none.
@@ -28,13 +34,8 @@ private:
     Version version_of(std::string_view package) const;
   };
 
-  std::string title() const override { return "conda-forge"; }
-  bool carries(const ComponentKind* kind) const override;
-  /// These ask the solver, so that the version and the size are known before anything is downloaded.
-  PlannedItem plan_toolkit(const Version& wanted, const InstallOrder& order) override;
-  PlannedItem plan_component(const Wanted& wanted, const Version& cuda,
-                             const std::vector<Version>& capabilities) override;
-
+  /// Throws if there is none of the three.
+  Path program() const;
   Solution try_to_solve(const Strings& requirements, const Version& cuda) const;
   /// Throws if there is no solution.
   Solution solve(const Strings& requirements, const Version& cuda) const;
@@ -44,7 +45,7 @@ private:
   Process creation(const Path& prefix, const Strings& requirements, const Version& cuda) const;
 
   Environment m_environment;
-  std::optional<Jetson> m_jetson;
+  Platform m_platform;
 
   std::set<std::string> m_counted;
 };

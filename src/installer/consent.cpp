@@ -1,5 +1,6 @@
 #include "installer/consent.hpp"
 
+#include "catalog/kinds.hpp"
 #include "registry/installed.hpp"
 #include "util/terminal.hpp"
 
@@ -12,7 +13,6 @@ constexpr const char* k_toolkit_licence = "https://docs.nvidia.com/cuda/eula/";
 
 /// In bytes.
 struct Sizes {
-  std::uint64_t download = 0;
   std::uint64_t likely = 0; ///< the space that installing usually takes meanwhile
   std::uint64_t least = 0;  ///< the downloads that are still to come, and as much again when unpacked
 };
@@ -24,7 +24,6 @@ Sizes sizes_of(const PlannedItem& item, const Path& root) {
       continue;
     }
     const bool is_local = !artifact.local_file.empty();
-    sizes.download += is_local ? 0 : artifact.size;
     sizes.likely += (is_local ? 3 : 4) * artifact.size;
     sizes.least += artifact.size;
     if (!artifact.url.empty()) {
@@ -46,7 +45,21 @@ Path download_file(const Artifact& artifact, const Path& root) {
   return root / "cache/downloads" / fmt::format("{}-{}", artifact.package, artifact.sha256);
 }
 
-void get_consent(const InstallPlan& plan, const Path& root, bool agreed) {
+std::optional<std::uint64_t> download_size(const PlannedItem& item) {
+  std::uint64_t size = 0;
+  for (const Artifact& artifact : item.artifacts) {
+    if (artifact.cached || !artifact.local_file.empty()) {
+      continue;
+    }
+    if (artifact.size == 0) {
+      return std::nullopt;
+    }
+    size += artifact.size;
+  }
+  return size;
+}
+
+void show_plan(const InstallPlan& plan, const Path& root) {
   if (plan.empty()) {
     return;
   }
@@ -57,11 +70,8 @@ void get_consent(const InstallPlan& plan, const Path& root, bool agreed) {
     total.likely += sizes.likely;
     total.least += sizes.least;
     rows.push_back({{"install", Style::dim}, {item.title, Style::bold}});
-    if (sizes.download > 0) {
-      rows.push_back({{"  download", Style::dim}, {human_size(sizes.download)}});
-    } else if (std::ranges::any_of(item.artifacts,
-                                   [](const Artifact& artifact) { return !artifact.url.empty(); })) {
-      rows.push_back({{"  download", Style::dim}, {"of unknown size"}});
+    if (const auto size = download_size(item); size != 0) {
+      rows.push_back({{"  download", Style::dim}, {size ? human_size(*size) : "of unknown size"}});
     }
     rows.push_back({{"  into", Style::dim}, {folder_of(item, root).string()}});
     rows.push_back({{"  licence", Style::dim},
@@ -77,7 +87,14 @@ void get_consent(const InstallPlan& plan, const Path& root, bool agreed) {
     throw Error{fmt::format("there is not enough free space in {}", root.string()),
                 Hint{"free some, set CUDAENV_ROOT to a folder on a larger disk, or try --profile minimal"}};
   }
-  if (!agreed && !confirm("Accept NVIDIA's licence and install?")) {
+}
+
+void get_consent(const InstallPlan& plan, const Path& root, bool agreed) {
+  show_plan(plan, root);
+  const bool has_nvidias =
+      std::ranges::any_of(plan, [](const PlannedItem& item) { return item.kind != gcc_kind(); });
+  if (!plan.empty() && !agreed &&
+      !confirm(has_nvidias ? "Accept NVIDIA's licence and install?" : "Install?")) {
     throw Error{"nothing was installed"};
   }
 }

@@ -10,8 +10,13 @@ Path folder_of(const PlannedItem& item, const Path& root);
 /// Where an artifact is kept while it is downloaded.
 Path download_file(const Artifact& artifact, const Path& root);
 
-/// Shows the items with their sizes and licences, and asks unless `agreed`. Throws if the answer is no, or
-/// the disk is too small.
+/// The bytes that are still to be fetched; nothing if a source does not say.
+std::optional<std::uint64_t> download_size(const PlannedItem& item);
+
+/// Shows the items with their sizes and licences. Throws if the disk is too small.
+void show_plan(const InstallPlan& plan, const Path& root);
+
+/// Does that, and asks unless `agreed`. Throws if the answer is no.
 void get_consent(const InstallPlan& plan, const Path& root, bool agreed);
 
 } // namespace cudaenv

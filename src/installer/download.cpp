@@ -22,6 +22,34 @@ constexpr std::uint64_t k_largest_download = std::uint64_t{8} << 30;
 
 constexpr std::uint64_t k_least_progress = 16 * k_kib;
 
+/// The SHA-256 of the bytes so far.
+class Checksum {
+public:
+  Checksum() { EVP_DigestInit(m_hash.get(), EVP_sha256()); }
+
+  void add(std::string_view bytes) { EVP_DigestUpdate(m_hash.get(), bytes.data(), bytes.size()); }
+
+  std::string text() const {
+    const Hash copy{EVP_MD_CTX_new(), EVP_MD_CTX_free};
+    std::array<unsigned char, 32> sum{};
+    EVP_MD_CTX_copy_ex(copy.get(), m_hash.get());
+    EVP_DigestFinal_ex(copy.get(), sum.data(), nullptr);
+    return fmt::format("{:02x}", fmt::join(sum, ""));
+  }
+
+private:
+  using Hash = std::unique_ptr<EVP_MD_CTX, decltype(&EVP_MD_CTX_free)>;
+
+  Hash m_hash{EVP_MD_CTX_new(), EVP_MD_CTX_free};
+};
+
+void read_pieces(const Descriptor& file, const std::function<void(std::string_view)>& receive) {
+  std::string buffer(256 * k_kib, '\0');
+  for (ssize_t count = 0; (count = ::read(file.get(), buffer.data(), buffer.size())) > 0;) {
+    receive({buffer.data(), static_cast<std::size_t>(count)});
+  }
+}
+
 /// A file that grows, and its checksum so far.
 class PartialFile {
 public:
@@ -32,11 +60,7 @@ public:
     if (!m_file) {
       throw file_error("write", m_path);
     }
-    EVP_DigestInit(m_hash.get(), EVP_sha256());
-    std::string buffer(256 * k_kib, '\0');
-    for (ssize_t count = 0; (count = ::read(m_file.get(), buffer.data(), buffer.size())) > 0;) {
-      account({buffer.data(), static_cast<std::size_t>(count)});
-    }
+    read_pieces(m_file, [this](std::string_view bytes) { account(bytes); });
   }
 
   std::uint64_t size() const { return m_size; }
@@ -52,31 +76,23 @@ public:
     if (::ftruncate(m_file.get(), 0) != 0) {
       throw file_error("write", m_path);
     }
-    EVP_DigestInit(m_hash.get(), EVP_sha256());
+    m_checksum = {};
     m_meter.done = m_size = 0;
   }
 
-  std::string sha256() const {
-    const Hash copy{EVP_MD_CTX_new(), EVP_MD_CTX_free};
-    std::array<unsigned char, 32> sum{};
-    EVP_MD_CTX_copy_ex(copy.get(), m_hash.get());
-    EVP_DigestFinal_ex(copy.get(), sum.data(), nullptr);
-    return fmt::format("{:02x}", fmt::join(sum, ""));
-  }
+  std::string sha256() const { return m_checksum.text(); }
 
 private:
-  using Hash = std::unique_ptr<EVP_MD_CTX, decltype(&EVP_MD_CTX_free)>;
-
   void account(std::string_view bytes) {
     throw_if_stopped();
-    EVP_DigestUpdate(m_hash.get(), bytes.data(), bytes.size());
+    m_checksum.add(bytes);
     m_meter.done = m_size += bytes.size();
   }
 
   Path m_path;
   Meter& m_meter;
   Descriptor m_file;
-  Hash m_hash{EVP_MD_CTX_new(), EVP_MD_CTX_free};
+  Checksum m_checksum;
   std::uint64_t m_size = 0;
 };
 
@@ -115,6 +131,16 @@ void receive_rest(const Artifact& wanted, PartialFile& file, Meter& meter) {
 }
 
 } // namespace
+
+std::string sha256_of(const Path& file) {
+  const Descriptor opened{::open(file.c_str(), O_RDONLY | O_CLOEXEC)};
+  if (!opened) {
+    throw file_error("read", file);
+  }
+  Checksum checksum;
+  read_pieces(opened, [&](std::string_view bytes) { checksum.add(bytes); });
+  return checksum.text();
+}
 
 void download(const Artifact& wanted, const Path& file, Meter& meter) {
   PartialFile partial{file, meter};

@@ -10,4 +10,7 @@ namespace cudaenv {
 /// A failure leaves what can be resumed, and removes what is wrong.
 void download(const Artifact& wanted, const Path& file, Meter& meter);
 
+/// The checksum of a file that is here.
+std::string sha256_of(const Path& file);
+
 } // namespace cudaenv

@@ -87,6 +87,9 @@ std::vector<Task> downloads_for(std::deque<StagedItem>& staged, const Source& so
 
 InstallPlan plan_install(Source& source, InstallOrder order, const Path& root) {
   InstallPlan plan = source.plan(order);
+  if (plan.empty()) {
+    return plan;
+  }
   const PlannedItem& first = plan.front();
   const auto old =
       first.kind == nullptr && order.files.empty() ? read_receipt(folder_of(first, root)) : std::nullopt;
@@ -98,8 +101,17 @@ InstallPlan plan_install(Source& source, InstallOrder order, const Path& root) {
   return source.plan(order);
 }
 
+InstallPlan still_needed(InstallPlan plan, const Path& root) {
+  std::set<Path> reported;
+  std::erase_if(plan, [&](const PlannedItem& item) { return holds_item(item, root, reported); });
+  return plan;
+}
+
 Paths install_plan(const InstallPlan& plan, const Source& source, const Path& root, const Host& host,
                    bool agreed) {
+  if (plan.empty()) {
+    return {};
+  }
   std::set<Path> reported;
   const auto is_installed = [&](const PlannedItem& item) { return holds_item(item, root, reported); };
   InstallPlan needed = plan;

@@ -8,6 +8,9 @@ namespace cudaenv {
 /// The source's plan for the order. A damaged toolkit gets back all that it had, even if less is asked for.
 InstallPlan plan_install(Source& source, InstallOrder order, const Path& root);
 
+/// The items that are not installed yet, or are damaged.
+InstallPlan still_needed(InstallPlan plan, const Path& root);
+
 /// Shows the plan, asks for consent and carries it out. Every item is checked before the first is put in
 /// place. Returns each item's folder, which may have been there before.
 Paths install_plan(const InstallPlan& plan, const Source& source, const Path& root, const Host& host,

@@ -84,7 +84,7 @@ InstallPlan FileSource::plan(const InstallOrder& order) {
   return {item};
 }
 
-void FileSource::complete(const PlannedItem& item, StagingFolder& stage) const {
+void FileSource::complete(PlannedItem& item, StagingFolder& stage) const {
   if (item.kind != nullptr) {
     unpack_packages(item, stage);
     return;

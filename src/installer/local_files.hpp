@@ -11,7 +11,7 @@ public:
   explicit FileSource(Host host) : m_host{std::move(host)} {}
 
   InstallPlan plan(const InstallOrder& order) override;
-  void complete(const PlannedItem& item, StagingFolder& stage) const override;
+  void complete(PlannedItem& item, StagingFolder& stage) const override;
 
 private:
   Host m_host;

@@ -4,6 +4,7 @@
 #include "catalog/kinds.hpp"
 #include "installer/component_package.hpp"
 #include "installer/http.hpp"
+#include "installer/plan/host_parts.hpp"
 #include "installer/plan/names.hpp"
 #include "installer/runfile.hpp"
 #include "installer/tree.hpp"
@@ -30,6 +31,16 @@ void unpack_toolkit_part(const Artifact& artifact, const Path& file, StagingFold
       member->target = place_in_toolkit(member->target, artifact.package);
     }
     if (const Path place = place_in_toolkit(member->path, artifact.package); !place.empty()) {
+      stage.add(place, *member, reader, meter);
+    }
+  }
+}
+
+void unpack_compat(const Artifact& artifact, const Path& file, StagingFolder& stage, Meter& meter) {
+  ArchiveReader reader{file, shown_url(artifact.url)};
+  while (const auto member = reader.next()) {
+    if (const Path place = place_in_compat(member->path);
+        !place.empty() && member->kind == Member::Kind::file) {
       stage.add(place, *member, reader, meter);
     }
   }
@@ -66,26 +77,22 @@ NvidiaSource::NvidiaSource(Host host)
 
 Releases NvidiaSource::toolkits(const Version& wanted) const {
   const bool before_manifests = !wanted.empty() && wanted < Version{11, 4}.first(wanted.size());
-  return toolkit_releases(wanted, before_manifests ? Index{} : index(nullptr, wanted), {m_platform.name()});
+  return toolkit_releases(wanted, before_manifests ? Index{} : index("cuda", wanted), {m_platform.name()});
 }
 
 Releases NvidiaSource::components(const Wanted& wanted, const Version& cuda) const {
   const Version& prefix = wanted.prefix;
   if (wanted.kind != cudnn_kind()) {
-    return listed_releases(prefix, index(wanted.kind, prefix));
+    return listed_releases(prefix, index(wanted.kind->key, prefix));
   }
   const bool before_manifests = !prefix.empty() && prefix < Version{8, 5}.first(prefix.size());
-  return cudnn_releases(prefix, cuda, before_manifests ? Index{} : index(wanted.kind, prefix),
+  return cudnn_releases(prefix, cuda, before_manifests ? Index{} : index(wanted.kind->key, prefix),
                         {m_platform.name()});
 }
 
 bool NvidiaSource::has_build(const ComponentKind* kind, const Release& release, const Version& cuda) const {
   return component_archive(manifest(kind, release.version), kind, m_platform.names_for(cuda), cuda)
       .has_value();
-}
-
-bool NvidiaSource::carries(const ComponentKind* kind) const {
-  return has_manifests(kind);
 }
 
 PlannedItem NvidiaSource::plan_toolkit(const Version& wanted, const InstallOrder& order) {
@@ -124,40 +131,71 @@ PlannedItem NvidiaSource::plan_component(const Wanted& wanted, const Version& cu
   return std::move(*item);
 }
 
+PlannedItem NvidiaSource::plan_compat(const std::vector<CompatLibrary>& candidates) {
+  std::optional<TransferError> first_miss;
+  for (const CompatLibrary& library : candidates) {
+    // From CUDA 13.4 on, the driver has manifests of its own.
+    const bool is_with_driver = library.cuda >= Version{13, 4};
+    const std::string_view product = is_with_driver ? "nvidia-driver" : "cuda";
+    const Releases releases = is_with_driver ? listed_releases(library.driver, index(product, library.driver))
+                                             : toolkits(library.cuda);
+    try {
+      if (auto item = first_item(
+              releases, [&](const Release& release) { return compat_item(product, release, library); })) {
+        return std::move(*item);
+      }
+    } catch (const TransferError& error) {
+      if (!error.may_mean_absent()) {
+        throw;
+      }
+      first_miss = first_miss.value_or(error);
+    }
+  }
+  if (first_miss) {
+    throw TransferError{*first_miss};
+  }
+  throw Unavailable{fmt::format("there is no download of the compat library for CUDA {} on {}",
+                                candidates.front().cuda.text(), m_platform.name())};
+}
+
 void NvidiaSource::unpack(const PlannedItem& item, const Artifact& artifact, const Path& file,
                           StagingFolder& stage, Meter& meter) const {
   if (item.source == SourceId::runfile) {
     run_runfile(file, item.version, m_host, stage);
   } else if (item.kind == nullptr) {
     unpack_toolkit_part(artifact, file, stage, meter);
+  } else if (item.kind == compat_kind()) {
+    unpack_compat(artifact, file, stage, meter);
   } else {
     unpack_package(file, shown_url(artifact.url), item, stage, meter);
   }
 }
 
-void NvidiaSource::complete(const PlannedItem& item, StagingFolder& stage) const {
+void NvidiaSource::complete(PlannedItem& item, StagingFolder& stage) const {
   stage.make_links();
-  if (item.kind != nullptr) {
+  if (item.kind == compat_kind()) {
+    finish_compat(stage.tree());
+  } else if (item.kind != nullptr) {
     finish_component(stage.tree(), item, {.cuda = item.built_for});
   } else if (item.source != SourceId::runfile) {
     finish_redist(stage.tree(), item);
   }
 }
 
-std::string NvidiaSource::folder_url(const ComponentKind* kind) const {
+std::string NvidiaSource::folder_url(std::string_view product) const {
   return fmt::format("{}/compute/{}/redist/",
-                     m_mirror.empty() ? "https://developer.download.nvidia.com" : m_mirror, key_of(kind));
+                     m_mirror.empty() ? "https://developer.download.nvidia.com" : m_mirror, product);
 }
 
-std::string NvidiaSource::manifest_url(const ComponentKind* kind, const Version& release) const {
-  return fmt::format("{}redistrib_{}.json", folder_url(kind), release.text());
+std::string NvidiaSource::manifest_url(std::string_view product, const Version& release) const {
+  return fmt::format("{}redistrib_{}.json", folder_url(product), release.text());
 }
 
-Index NvidiaSource::index(const ComponentKind* kind, const Version& wanted) const {
+Index NvidiaSource::index(std::string_view product, const Version& wanted) const {
   if (wanted.size() >= 3) {
     return std::nullopt;
   }
-  const std::string url = folder_url(kind);
+  const std::string url = folder_url(product);
   std::string trouble = shown_url(url) + " lists no releases";
   try {
     const auto folder = local_path(url);
@@ -169,24 +207,24 @@ Index NvidiaSource::index(const ComponentKind* kind, const Version& wanted) cons
   } catch (const Error& error) {
     trouble = error.what();
   }
-  const bool has_table = kind == nullptr || kind == cudnn_kind();
+  const bool has_table = product == "cuda" || product == "cudnn";
   say(trouble + (has_table ? "; going by the releases that this cudaenv knows"
                            : "; a version of three numbers needs no index"));
   return std::nullopt;
 }
 
 Manifest NvidiaSource::manifest(const ComponentKind* kind, const Version& release) const {
-  const std::string url = manifest_url(kind, release);
+  const std::string url = manifest_url(key_of(kind), release);
   return parse_manifest(fetch_text(url, k_manifest_limit), shown_url(url));
 }
 
-Artifact NvidiaSource::listed_artifact(const ComponentKind* kind, const ListedArchive& archive) const {
+Artifact NvidiaSource::listed_artifact(std::string_view product, const ListedArchive& archive) const {
   return {.package = archive.component,
           .version = archive.version,
           .name = Path{archive.path}.filename(),
           .sha256 = archive.sha256,
           .size = archive.size,
-          .url = folder_url(kind) + archive.path};
+          .url = folder_url(product) + archive.path};
 }
 
 Artifact NvidiaSource::table_artifact(std::string package, const Release& release) const {
@@ -212,7 +250,7 @@ PlannedItem NvidiaSource::redist_item(const Version& release, const InstallOrder
                          [](const ListedArchive& archive) { return archive.component == "libcublas"; });
   }
   if (archives.empty()) {
-    throw Error{fmt::format("{} holds no toolkit for {}", shown_url(manifest_url(nullptr, release)),
+    throw Error{fmt::format("{} holds no toolkit for {}", shown_url(manifest_url("cuda", release)),
                             m_platform.name()),
                 Hint{m_platform.jetson
                          ? "a Jetson gets its CUDA with JetPack, and 'cudaenv scan' finds that"
@@ -226,7 +264,7 @@ PlannedItem NvidiaSource::redist_item(const Version& release, const InstallOrder
                                    adds_cublas ? " with cuBLAS for cuDNN" : "", archives.size()),
                    .toolkit = release};
   for (const ListedArchive& archive : archives) {
-    item.artifacts.push_back(listed_artifact(nullptr, archive));
+    item.artifacts.push_back(listed_artifact("cuda", archive));
   }
   return item;
 }
@@ -254,11 +292,24 @@ std::optional<PlannedItem> NvidiaSource::component_item(const ComponentKind* kin
     item.artifacts = {table_artifact(kind->key, release)};
   } else if (const auto archive =
                  component_archive(manifest(kind, release.version), kind, m_platform.names_for(cuda), cuda)) {
-    item.artifacts = {listed_artifact(kind, *archive)};
+    item.artifacts = {listed_artifact(kind->key, *archive)};
   } else {
     return std::nullopt;
   }
   return item;
+}
+
+std::optional<PlannedItem> NvidiaSource::compat_item(std::string_view product, const Release& release,
+                                                     const CompatLibrary& library) const {
+  if (!release.url.empty()) { // a runfile
+    return std::nullopt;
+  }
+  const std::string url = manifest_url(product, release.version);
+  const auto archive = compat_archive(fetch_text(url, k_manifest_limit), shown_url(url), m_platform.name());
+  if (!archive || !archive->version.starts_with(library.driver)) {
+    return std::nullopt;
+  }
+  return compat_item_for(library.cuda, listed_artifact(product, *archive), SourceId::nvidia);
 }
 
 } // namespace cudaenv

@@ -20,31 +20,33 @@ public:
   /// Whether a release of a component has a build for the toolkit. It reads the release's manifest.
   bool has_build(const ComponentKind* kind, const Release& release, const Version& cuda) const;
 
-  void unpack(const PlannedItem& item, const Artifact& artifact, const Path& file, StagingFolder& stage,
-              Meter& meter) const override;
-  void complete(const PlannedItem& item, StagingFolder& stage) const override;
-
-private:
-  std::string title() const override { return "NVIDIA's redistributables"; }
-  bool carries(const ComponentKind* kind) const override;
   /// These take the newest release that the server really has.
   PlannedItem plan_toolkit(const Version& wanted, const InstallOrder& order) override;
   /// It passes over the cuDNNs that dropped one of the GPUs, unless all did.
   PlannedItem plan_component(const Wanted& wanted, const Version& cuda,
                              const std::vector<Version>& capabilities) override;
+  PlannedItem plan_compat(const std::vector<CompatLibrary>& candidates) override;
 
-  // A null kind stands for the toolkit.
-  std::string folder_url(const ComponentKind* kind) const;
-  std::string manifest_url(const ComponentKind* kind, const Version& release) const;
-  Index index(const ComponentKind* kind, const Version& wanted) const;
+  void unpack(const PlannedItem& item, const Artifact& artifact, const Path& file, StagingFolder& stage,
+              Meter& meter) const override;
+  void complete(PlannedItem& item, StagingFolder& stage) const override;
+
+private:
+  // A product is a folder on the server: "cuda", "nvidia-driver" or a kind's key.
+  std::string folder_url(std::string_view product) const;
+  std::string manifest_url(std::string_view product, const Version& release) const;
+  Index index(std::string_view product, const Version& wanted) const;
+  /// A null kind stands for the toolkit.
   Manifest manifest(const ComponentKind* kind, const Version& release) const;
-  Artifact listed_artifact(const ComponentKind* kind, const ListedArchive& archive) const;
+  Artifact listed_artifact(std::string_view product, const ListedArchive& archive) const;
   Artifact table_artifact(std::string package, const Release& release) const;
 
   PlannedItem redist_item(const Version& release, const InstallOrder& order) const;
   PlannedItem runfile_item(const Release& release) const;
   std::optional<PlannedItem> component_item(const ComponentKind* kind, const Release& release,
                                             const Version& cuda) const;
+  std::optional<PlannedItem> compat_item(std::string_view product, const Release& release,
+                                         const CompatLibrary& library) const;
 
   Host m_host;
   std::string m_mirror; ///< empty without one

@@ -1,42 +1,52 @@
 #pragma once
 
+#include "catalog/compat.hpp"
 #include "installer/staging_folder.hpp"
 #include "protocol/install_order.hpp"
 
 namespace cudaenv {
 
-/// A place that toolkits and components come from. It makes a plan, and knows how to unpack that plan's
-/// items.
-class Source {
+/// Knows how to turn the items of a plan into folders.
+class Unpacker {
 public:
-  Source() = default;
-  Source(const Source&) = delete;
-  virtual ~Source() = default;
-
-  /// Installs nothing. Throws, naming a source that can, if it cannot serve the whole order.
-  virtual InstallPlan plan(const InstallOrder& order) = 0;
+  Unpacker() = default;
+  Unpacker(const Unpacker&) = delete;
+  virtual ~Unpacker() = default;
 
   /// Puts one artifact that has an address, downloaded and checked, into the folder. Runs on several threads.
   virtual void unpack(const PlannedItem& /*item*/, const Artifact& /*artifact*/, const Path& /*file*/,
                       StagingFolder& /*stage*/, Meter& /*meter*/) const {}
 
-  /// Whatever else the folder needs, once all downloads are in it.
-  virtual void complete(const PlannedItem& item, StagingFolder& stage) const = 0;
+  /// Whatever else the folder needs, once all downloads are in it. Gives the artifacts any size or checksum
+  /// that only their files tell.
+  virtual void complete(PlannedItem& item, StagingFolder& stage) const = 0;
 };
 
-/// A source that is asked for releases by their versions.
-class ReleaseSource : public Source {
+/// What serves a whole order: the user's files, or the list of release sources.
+class Source : public Unpacker {
 public:
-  InstallPlan plan(const InstallOrder& order) final;
+  /// Installs nothing. Throws, naming a source that can, if it cannot serve the whole order.
+  virtual InstallPlan plan(const InstallOrder& order) = 0;
+};
 
-private:
-  /// "conda-forge"
-  virtual std::string title() const = 0;
-  virtual bool carries(const ComponentKind* kind) const = 0;
+/// This source cannot serve an item, and another may. Its hint gains the command that asks that one.
+class Unavailable : public Error {
+public:
+  using Error::Error;
+};
+
+/// A place that is asked for releases by their versions. It is asked only for the kinds that it `carries`.
+class ReleaseSource : public Unpacker {
+public:
   /// These give the newest release that starts with the wanted numbers.
   virtual PlannedItem plan_toolkit(const Version& wanted, const InstallOrder& order) = 0;
   virtual PlannedItem plan_component(const Wanted& wanted, const Version& cuda,
                                      const std::vector<Version>& capabilities) = 0;
+
+  /// The first of the candidates that it has.
+  virtual PlannedItem plan_compat(const std::vector<CompatLibrary>& /*candidates*/) {
+    throw Unavailable{"this source has no compat libraries"};
+  }
 };
 
 } // namespace cudaenv

@@ -5,8 +5,11 @@
 #include "catalog/kinds.hpp"
 #include "host/cxx_runtime.hpp"
 #include "installer/plan/names.hpp"
+#include "installer/plan/wheels.hpp"
 #include "layout/components.hpp"
+#include "layout/host_parts.hpp"
 #include "layout/recognise.hpp"
+#include "util/elf.hpp"
 #include "util/write.hpp"
 
 #include <fmt/format.h>
@@ -24,8 +27,8 @@ void link_if_absent(const Path& link, const Path& target) {
 void write_version_file(const Path& tree, const Version& release, const std::vector<Artifact>& artifacts) {
   Json::Object components{{"cuda", Json::Object{{"name", "CUDA SDK"}, {"version", release.text()}}}};
   for (const Artifact& artifact : artifacts) {
-    components.emplace_back(artifact.package,
-                            Json::Object{{"name", artifact.package}, {"version", artifact.version.text()}});
+    const std::string part = part_in_wheel(artifact.package).value_or(artifact.package);
+    components.emplace_back(part, Json::Object{{"name", part}, {"version", artifact.version.text()}});
   }
   write_file(tree / "version.json", Json(components).dump(3) + '\n', Durability::disposable);
 }
@@ -97,6 +100,25 @@ PlannedItem check_component(const Path& tree, PlannedItem item, const Host& host
   return item;
 }
 
+PlannedItem check_gcc(const Path& tree, PlannedItem item) {
+  const auto gcc = recognise_gcc(tree);
+  if (!gcc || gcc->version.major() != item.version.major()) {
+    throw not_what_was_asked(item, gcc ? describe(*gcc) : "no g++");
+  }
+  return item;
+}
+
+PlannedItem check_compat(const Path& tree, PlannedItem item) {
+  const auto found = recognise_compat(tree);
+  if (!found) {
+    throw not_what_was_asked(item, "no compat library for this processor");
+  }
+  if (found->library.cuda != item.version) {
+    throw not_what_was_asked(item, "the one for CUDA " + found->library.cuda.text());
+  }
+  return item;
+}
+
 /// Moves up the files of the subfolder for this toolkit, or else of the newest, and deletes the others.
 /// Returns its CUDA; nothing if there are no such subfolders.
 std::optional<Version> keep_one_build(const Path& libraries, const Version& toolkit) {
@@ -121,6 +143,46 @@ std::optional<Version> keep_one_build(const Path& libraries, const Version& tool
 
 } // namespace
 
+void move_files(const Path& from, const Path& tree, const std::function<Path(const Path&)>& place_of) {
+  const std::vector<std::filesystem::directory_entry> entries{
+      std::filesystem::recursive_directory_iterator{from}, {}};
+  for (const auto& entry : entries) {
+    const Path place = place_of(entry.path().lexically_relative(from));
+    if (!place.empty() && !entry.is_symlink() && entry.is_regular_file()) {
+      make_folders((tree / place).parent_path());
+      std::filesystem::rename(entry.path(), tree / place);
+    }
+  }
+}
+
+void add_linker_links(const Path& libraries) {
+  for (const std::string& name : list_names(libraries)) { // the soname sorts before the full name
+    if (const std::string_view stem = library_stem(name); !stem.empty()) {
+      link_if_absent(libraries / fmt::format("{}.so", stem), name);
+    }
+  }
+}
+
+void finish_compat(const Path& tree) {
+  for (const std::string& name : list_names(tree, "lib")) {
+    const auto elf = ElfFile::open(tree / name);
+    if (const std::string soname = elf ? elf->linkage().soname : "";
+        soname.starts_with("lib") && !contains(soname, '/')) {
+      link_if_absent(tree / soname, name);
+    }
+  }
+  // A program that opens libcuda.so would otherwise get the system's driver beside this one.
+  link_if_absent(tree / "libcuda.so", "libcuda.so.1");
+}
+
+void relocate_gcc_specs(const Path& tree) {
+  // conda wrote the folder's path into the rule for RPATHs. %R is the sysroot, which gcc finds from its own
+  // place.
+  for (const Path& specs : glob_paths(tree, "lib/gcc/*/*/*specs")) {
+    replace_file(specs, replace_all(*read_file(specs, k_mib), tree.native(), "%R/../.."));
+  }
+}
+
 void finish_redist(const Path& tree, const PlannedItem& item) {
   // The archives have lib, and nvcc links from lib64.
   link_if_absent(tree / "lib64", "lib");
@@ -140,12 +202,7 @@ void finish_component(const Path& tree, const PlannedItem& item, PackageFacts fa
       remove_file(libraries / name);
     }
   }
-  // Wheels and runtime packages have no libcudnn.so. The soname sorts before the full name.
-  for (const std::string& name : list_names(libraries)) {
-    if (const std::string_view stem = library_stem(name); !stem.empty()) {
-      link_if_absent(libraries / fmt::format("{}.so", stem), name);
-    }
-  }
+  add_linker_links(libraries);
   for (const auto& [note, version] : {std::pair{k_build_note, facts.cuda}, {k_release_note, facts.version}}) {
     if (!version.empty()) {
       write_file(tree / note, version.text() + '\n', Durability::disposable);
@@ -172,6 +229,12 @@ void make_relocatable(const Path& tree, const Path& made_at) {
 }
 
 PlannedItem check_tree(const Path& tree, const PlannedItem& item, const Host& host) {
+  if (item.kind == gcc_kind()) {
+    return check_gcc(tree, item);
+  }
+  if (item.kind == compat_kind()) {
+    return check_compat(tree, item);
+  }
   return item.kind == nullptr ? check_toolkit(tree, item, host) : check_component(tree, item, host);
 }
 

@@ -4,7 +4,21 @@
 #include "host/host.hpp"
 #include "protocol/install_plan.hpp"
 
+#include <functional>
+
 namespace cudaenv {
+
+/// Moves the regular files below `from` to their places in the tree. An empty place leaves a file out.
+void move_files(const Path& from, const Path& tree, const std::function<Path(const Path&)>& place_of);
+
+/// Adds libNAME.so beside each library. Wheels and runtime packages have only libNAME.so.N.
+void add_linker_links(const Path& libraries);
+
+/// Gives a compat library's files the links that the loader looks for.
+void finish_compat(const Path& tree);
+
+/// Makes conda-forge's gcc link rightly wherever its folder is moved.
+void relocate_gcc_specs(const Path& tree);
 
 /// Makes merged archives a standard toolkit: lib64, version.json, CUPTI's usual place and pkg-config files.
 void finish_redist(const Path& tree, const PlannedItem& item);

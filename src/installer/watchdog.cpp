@@ -1,6 +1,7 @@
 #include "installer/watchdog.hpp"
 
 #include "installer/progress.hpp"
+#include "installer/stop.hpp"
 #include "registry/installed.hpp"
 #include "util/error.hpp"
 
@@ -98,6 +99,17 @@ Outcome run_watched(const Process& process, const std::string& name) {
                      "CUDAENV_INSTALL_TIMEOUT sets the seconds to wait"}};
   }
   return outcome;
+}
+
+void run_to_success(const Process& process, const std::string& name) {
+  const Outcome outcome = run_watched(process, name);
+  throw_if_stopped();
+  if (outcome.status != 0) {
+    show_excerpt(outcome.output);
+    show_excerpt(outcome.errors);
+    throw Error{fmt::format("{} failed with status {}", name, outcome.status),
+                Hint{"nothing was installed; its own messages are above"}};
+  }
 }
 
 } // namespace cudaenv

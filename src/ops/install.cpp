@@ -2,162 +2,26 @@
 
 #include "catalog/getting.hpp"
 #include "catalog/kinds.hpp"
+#include "catalog/toolkits.hpp"
+#include "fit/compat.hpp"
+#include "fit/compiler.hpp"
+#include "ops/installer_call.hpp"
+#include "registry/config.hpp"
 #include "registry/damage.hpp"
 #include "registry/installed.hpp"
 #include "registry/registration.hpp"
-#include "select/pairing.hpp"
-#include "select/request.hpp"
 #include "select/resolve.hpp"
-#include "util/process.hpp"
 #include "util/terminal.hpp"
 #include "verify/gpus.hpp"
 #include "verify/plan.hpp"
 
 #include <fmt/format.h>
 
-#include <csignal>
-
 namespace cudaenv {
 namespace {
 
-/// The installer notices that we are gone, and clears up after itself.
-void on_interrupt(int signal) {
-  print_message("\ncudaenv: interrupted; the same command resumes where this one stopped\n");
-  std::signal(signal, SIG_DFL);
-  std::raise(signal);
-}
-
-/// What a search does about a damaged entry. Until cudaenv's own folders are repaired, it may be one of
-/// those.
-enum class OnDamage { pass_over, fail };
-
-/// What `find` gives, or nothing if that is not installed.
-template <typename Find>
-auto if_installed(OnDamage on_damage, const Find& find) -> decltype(find()) {
-  try {
-    return find();
-  } catch (const Error& error) {
-    if (error.kind() == ErrorKind::damaged ? on_damage == OnDamage::fail
-                                           : error.kind() != ErrorKind::not_installed) {
-      throw;
-    }
-    return std::nullopt;
-  }
-}
-
-std::optional<Selection> find_selection(const Context& context, Request request,
-                                        OnDamage on_damage = OnDamage::pass_over) {
-  request.libs = Libs::toolkit; // no setting matters here
-  return if_installed(on_damage, [&] { return resolve(context.host, context.store, request); });
-}
-
-std::optional<Toolkit> find_toolkit(const Context& context, const Spec& spec,
-                                    OnDamage on_damage = OnDamage::pass_over) {
-  const auto selection = find_selection(context, {spec, {{cudnn_kind(), *Spec::parse("none")}}}, on_damage);
-  return selection ? std::optional{selection->toolkit} : std::nullopt;
-}
-
-/// The copy that the request names, for the toolkit that is here or else for the one that is to come.
-std::optional<Component> find_component(const Context& context, const Request& request,
-                                        const ComponentKind* kind, const std::optional<Toolkit>& toolkit,
-                                        OnDamage on_damage) {
-  const Registry registry = scan(context.host, context.store, Saving::if_possible).visible;
-  Selection selection{.toolkit = toolkit.value_or(Toolkit{.version = request.cuda.version}),
-                      .request = request};
-  if (toolkit) {
-    selection.bundled = bundled_components(*toolkit, kind, registry);
-  }
-  return if_installed(on_damage, [&] {
-    pair_component(selection, kind, registry);
-    const Component* copy = selection.components.get(kind);
-    return copy != nullptr ? std::optional{*copy} : std::nullopt;
-  });
-}
-
-Request request_in_force(const Context& context) {
-  try {
-    return current_request(context.host, context.store).request;
-  } catch (const Error&) {
-    return {};
-  }
-}
-
-/// Registers the folders that the installer answers with. Nothing if it failed.
-std::optional<Entries> carry_out(const Context& context, const InstallOrder& order) {
-  const Path& root = context.store.writable_root();
-  if (const auto why = why_unregistrable(real_path(root).value_or(root))) {
-    throw Error{fmt::format("cannot install into {}: {}", root.string(), *why),
-                Hint{"set CUDAENV_ROOT to a folder with a plain path"}};
-  }
-  const auto answer = ask_installer(context, order, known_driver(context.host, context.store));
-  if (!answer) {
-    return std::nullopt;
-  }
-  Entries installed;
-  for (const Json& folder : answer->items()) {
-    const Entries added = add_folder(context.host, context.store, root / folder.text(), std::nullopt);
-    // The folder may also hold what the user has copied into it.
-    const ComponentKind* kind = find_kind(Path{folder.text()}.parent_path().native());
-    if (kind == nullptr) {
-      append_all(installed.toolkits, added.toolkits);
-    }
-    append_all(installed.components, of_kind(added.components, kind));
-  }
-  for (const Component& component : installed.components) {
-    if (component.header.empty()) {
-      warn(fmt::format("{} came without headers: programs can run with it, and cannot be built against it",
-                       describe(component)));
-    }
-  }
-  return installed;
-}
-
-/// Installs again whatever is damaged among cudaenv's own folders behind a spec, and adds it to `repaired`.
-/// False if the installer failed.
-bool repair(const Context& context, const InstallRequest& asked, const ComponentKind* kind,
-            const Version& cuda, const std::optional<FoundCopy>& found, bool agreed, Entries& repaired) {
-  const Spec& spec = kind != nullptr ? asked.request.components.at(kind) : asked.request.cuda;
-  for (const OwnInstall& install :
-       installs_behind(own_installs(context.store.root, kind), spec, cuda, found)) {
-    auto order = repair_order(install.receipt, cuda, asked.source);
-    if (!order || damage_of_install(install.folder, kind).empty()) {
-      continue;
-    }
-    order->agreed = agreed;
-    const auto installed = carry_out(context, *order);
-    if (!installed) {
-      say(fmt::format("{} stays damaged; 'cudaenv uninstall {}' deletes it", install.folder.string(),
-                      install.folder.filename().string()));
-      return false;
-    }
-    append_all(repaired.toolkits, installed->toolkits);
-    append_all(repaired.components, installed->components);
-  }
-  return true;
-}
-
-/// Throws unless the copy that is to count as installed has its files. A null kind stands for a toolkit.
-template <typename Entry>
-void require_whole(const Context& context, const Entry& entry, const ComponentKind* kind) {
-  const std::vector<OwnInstall> installs = own_installs(context.store.root, kind);
-  const auto own = std::ranges::find(installs, entry.root, &OwnInstall::folder);
-  const Strings damage = own != installs.end() ? damage_of_install(entry.root, kind) : damage_of(entry);
-  if (damage.empty()) {
-    return;
-  }
-  Hint cure{fmt::format("cudaenv did not install it: repair it, or run 'cudaenv remove {}' and install again",
-                        entry.name)};
-  if (own != installs.end()) {
-    Strings files;
-    std::ranges::transform(own->receipt.artifacts, std::back_inserter(files),
-                           [](const Artifact& file) { return shell_word(file.name); });
-    cure.text = fmt::format("it came from files of your own: run 'cudaenv install {}' where you have them, "
-                            "or 'cudaenv uninstall {}'",
-                            files.empty() ? "FILE" : join(files, " "), entry.name);
-  }
-  throw Error{fmt::format("{} in {} is damaged: {}", entry.name, entry.root.string(), first_few(damage)),
-              cure};
-}
+/// The installer has failed, and has said why.
+class InstallerFailed : public std::exception {};
 
 template <typename Entry>
 std::optional<FoundCopy> copy_of(const std::optional<Entry>& entry) {
@@ -185,6 +49,9 @@ void say_how_to_select(const Context& context, const Selection& installed) {
       words += ' ' + option_for(kind, component.version.text());
     }
   }
+  if (const Spec* gcc = installed.request.components.get(gcc_kind()); gcc != nullptr && names_a_gcc(*gcc)) {
+    words += ' ' + option_for(gcc_kind(), gcc->shown());
+  }
   say(fmt::format("to select it: cudaenv use {}; or 'local' for this project, 'global' for your default",
                   words));
 }
@@ -194,7 +61,9 @@ void check_installed(const Context& context, const Entries& installed, const std
                      Request request, CheckOptions options) {
   request.cuda = Spec::named(installed.toolkits.empty() ? present->name : installed.toolkits.front().name);
   for (const Component& component : installed.components) {
-    request.components[component.kind] = Spec::named(component.name);
+    if (!component.kind->fits_host) { // those are checked as this host will choose them
+      request.components[component.kind] = Spec::named(component.name);
+    }
   }
   const Selection selection = resolve_to_toolkit(context.host, context.store, request);
   warn_of_absent_blas(selection);
@@ -211,121 +80,241 @@ void check_installed(const Context& context, const Entries& installed, const std
   say_how_to_select(context, selection);
 }
 
-} // namespace
+/// Gives orders to the installer, and gathers what comes of them.
+class Orders {
+public:
+  Orders(const Context& context, InstallOptions options) : m_context{context}, m_options{options} {}
 
-bool install_request(const Context& context, const InstallRequest& asked, InstallOptions options) {
-  const Request& request = asked.request;
-  InstallOrder order{.source = asked.source.value_or(SourceId::nvidia),
-                     .profile = asked.profile.value_or(Profile::standard),
-                     .with_cublas = needs_cublas(request),
-                     .agreed = options.agreed};
-  sweep_installs(context.store.root);
-  Entries installed;
-  std::optional<Toolkit> present = find_toolkit(context, request.cuda);
-  // Where even a whole toolkit would not do, the installer is asked, and it looks at the files itself.
-  if (toolkit_will_do(asked, {.compiler = true})) {
-    if (!repair(context, asked, nullptr, {}, copy_of(present), options.agreed, installed)) {
-      return false;
+  /// Registers the folders that the installer answers with, or in a dry run notes its downloads.
+  void carry_out(InstallOrder order) {
+    const Path& root = m_context.store.writable_root();
+    if (const auto why = why_unregistrable(real_path(root).value_or(root))) {
+      throw Error{fmt::format("cannot install into {}: {}", root.string(), *why),
+                  Hint{"set CUDAENV_ROOT to a folder with a plain path"}};
     }
-    present = present && installed.empty() ? present : find_toolkit(context, request.cuda, OnDamage::fail);
-  }
-  if (present && toolkit_will_do(asked, *present)) {
-    require_whole(context, *present, nullptr);
-    order.present_cuda = present->version;
-    if (!installed.has_name(present->name)) {
-      say(fmt::format("CUDA {} is already installed in {}{}", present->version.text(), present->root.string(),
-                      present->compiler ? "" : ", without nvcc"));
+    order.agreed = m_options.agreed;
+    order.action = m_options.dry_run ? InstallOrder::Action::dry_run : InstallOrder::Action::install;
+    const auto answer = ask_installer(m_context, order, known_driver(m_context.host, m_context.store));
+    if (!answer) {
+      throw InstallerFailed{};
     }
-  } else {
-    present.reset();
-    order.wanted.push_back(wanted_for(nullptr, request.cuda));
+    if (m_options.dry_run) {
+      append_all(downloads, answer->items());
+      return;
+    }
+    for (const Json& folder : answer->items()) {
+      register_folder(root / folder.text());
+    }
   }
 
-  for (const auto& [kind, spec] : request.components) {
-    if (spec.kind == Spec::Kind::none) {
-      continue;
-    }
-    std::optional<Component> found;
-    if (component_will_do(asked, kind, present.has_value())) {
-      found = find_component(context, request, kind, present, OnDamage::pass_over);
-      const Version& cuda = present ? present->version : request.cuda.version;
-      if (!repair(context, asked, kind, cuda, copy_of(found), options.agreed, installed)) {
-        return false;
+  /// Installs again whatever is damaged among these. Returns the version of the last that was.
+  std::optional<Version> repair(const std::vector<OwnInstall>& installs, const Version& cuda,
+                                std::optional<SourceId> named) {
+    std::optional<Version> repaired;
+    for (const OwnInstall& install : installs) {
+      const auto order = repair_order(install.receipt, cuda, named);
+      if (!order || damage_of_install(install.folder, install.receipt.kind).empty()) {
+        continue;
       }
-      found = found && installed.empty() ? found
-                                         : find_component(context, request, kind, present, OnDamage::fail);
+      try {
+        carry_out(*order);
+      } catch (const InstallerFailed&) {
+        say(fmt::format("{} stays damaged; 'cudaenv uninstall {}' deletes it", install.folder.string(),
+                        install.folder.filename().string()));
+        throw;
+      }
+      repaired = install.receipt.version;
+    }
+    return repaired;
+  }
+
+  Entries installed; ///< the latest toolkit comes first
+  Downloads downloads;
+
+private:
+  void register_folder(const Path& folder) {
+    const Entries added = add_folder(m_context.host, m_context.store, folder, std::nullopt);
+    // The folder may also hold what the user has copied into it.
+    const ComponentKind* kind = find_kind(folder.parent_path().filename().native());
+    if (kind == nullptr) {
+      installed.toolkits.insert(installed.toolkits.begin(), added.toolkits.begin(), added.toolkits.end());
+    }
+    for (const Component& component : of_kind(added.components, kind)) {
+      installed.components.push_back(component);
+      if (component.header.empty() && !kind->fits_host) {
+        warn(fmt::format("{} came without headers: programs can run with it, and cannot be built against it",
+                         describe(component)));
+      }
+    }
+  }
+
+  const Context& m_context;
+  InstallOptions m_options;
+};
+
+/// Goes through a request: repairs what is damaged, and orders what is missing.
+class Installation {
+public:
+  Installation(const Context& context, const InstallRequest& asked, InstallOptions options)
+      : m_context{context}, m_asked{asked}, m_request{asked.request}, m_options{options},
+        m_orders{context, options}, m_order{.profile = asked.profile.value_or(Profile::standard),
+                                            .with_cublas = needs_cublas(asked.request)} {}
+
+  Downloads run() {
+    add_toolkit();
+    for (const auto& [kind, spec] : m_request.components) {
+      if (spec.kind != Spec::Kind::none && kind->fits_host) {
+        add_host_part(kind, spec);
+      } else if (spec.kind != Spec::Kind::none) {
+        add_component(kind, spec);
+      }
+    }
+    if (!m_order.wanted.empty()) {
+      m_order.sources = sources_to_ask(m_context, m_asked.source);
+      m_orders.carry_out(m_order);
+    }
+    if (!m_orders.installed.empty()) {
+      check_installed(m_context, m_orders.installed, m_present, m_request, m_options.check);
+    } else if (const auto selection = find_selection(m_context, m_request)) {
+      warn_of_absent_blas(*selection);
+    }
+    return m_orders.downloads;
+  }
+
+private:
+  void add_toolkit() {
+    m_present = find_toolkit(m_context, m_request.cuda);
+    // Where even a whole toolkit would not do, the installer is asked, and it looks at the files itself.
+    if (toolkit_will_do(m_asked, {.compiler = true})) {
+      const auto repaired = repair(nullptr, m_request.cuda, copy_of(m_present));
+      if (repaired && m_options.dry_run) {
+        m_order.present_cuda = *repaired;
+        return;
+      }
+      if (repaired || !m_present) {
+        m_present = find_toolkit(m_context, m_request.cuda, OnDamage::fail);
+      }
+    }
+    if (!m_present || !toolkit_will_do(m_asked, *m_present)) {
+      m_present.reset();
+      m_order.wanted.push_back(wanted_for(nullptr, m_request.cuda));
+      return;
+    }
+    require_whole(m_context, *m_present);
+    m_order.present_cuda = m_present->version;
+    m_order.gcc_limit = gcc_limit(*m_present);
+    if (!m_orders.installed.has_name(m_present->name)) {
+      say(fmt::format("CUDA {} is already installed in {}{}", m_present->version.text(),
+                      m_present->root.string(), m_present->compiler ? "" : ", without nvcc"));
+    }
+  }
+
+  void add_component(const ComponentKind* kind, const Spec& spec) {
+    std::optional<Component> found;
+    if (component_will_do(m_asked, kind, !m_order.present_cuda.empty())) {
+      found = find_component(m_context, m_request, kind, m_present, OnDamage::pass_over);
+      const auto repaired = repair(kind, spec, copy_of(found));
+      if (repaired && m_options.dry_run) {
+        return;
+      }
+      if (repaired || !found) {
+        found = find_component(m_context, m_request, kind, m_present, OnDamage::fail);
+      }
     }
     if (!found) {
-      order.wanted.push_back(wanted_for(kind, spec));
-    } else if (!installed.has_name(found->name)) {
-      require_whole(context, *found, kind);
+      m_order.wanted.push_back(wanted_for(kind, spec));
+    } else if (!m_orders.installed.has_name(found->name)) {
+      require_whole(m_context, *found);
       say(fmt::format("{} is already installed in {}", describe(*found), found->root.string()));
     }
   }
 
-  if (!order.wanted.empty()) {
-    const auto added = carry_out(context, order);
-    if (!added) {
-      return false;
+  /// The installer decides whether one is needed, since it may be the first to learn the toolkit's version.
+  void add_host_part(const ComponentKind* kind, const Spec& spec) {
+    const bool is_typed = m_asked.typed.components.contains(kind);
+    if (kind == compat_kind() && !read_config(m_context.host, m_context.store).compat) {
+      warn(fmt::format("config.toml has compat off, so a compat library is not {}",
+                       is_typed ? "used" : "fetched"));
+      if (!is_typed) {
+        return;
+      }
     }
-    installed.toolkits.insert(installed.toolkits.begin(), added->toolkits.begin(), added->toolkits.end());
-    append_all(installed.components, added->components);
+    const auto limit = m_order.gcc_limit ? m_order.gcc_limit : host_compiler_limit(cuda(), "gcc");
+    const auto own = host_parts_behind(own_installs(m_context.store.root, kind), spec, cuda(), limit);
+    if (m_orders.repair(own, cuda(), std::nullopt) && m_options.dry_run) {
+      return;
+    }
+    for (const Component& copy : of_kind(visible_registry(m_context.store).components, kind)) {
+      if (copy.name == spec.text && is_file(copy.library)) {
+        say(fmt::format("{} is already installed in {}", describe(copy), copy.root.string()));
+        return;
+      }
+    }
+    m_order.wanted.push_back(wanted_for(kind, spec));
+    m_order.wanted.back().is_from_pin = !is_typed;
+    if (kind == compat_kind()) {
+      m_order.wheels_cuda =
+          cudas_to_run({}, find_python_environment(m_context.host, m_request.project)).front();
+    }
   }
-  if (!installed.empty()) {
-    check_installed(context, installed, present, request, options.check);
-  } else if (const auto selection = find_selection(context, request)) {
-    warn_of_absent_blas(*selection);
+
+  /// Repairs cudaenv's own folders behind a spec. A null kind stands for the toolkit.
+  std::optional<Version> repair(const ComponentKind* kind, const Spec& spec,
+                                const std::optional<FoundCopy>& found) {
+    const Version served = kind != nullptr ? cuda() : Version{};
+    return m_orders.repair(installs_behind(own_installs(m_context.store.root, kind), spec, served, found),
+                           served, m_asked.source);
   }
-  return true;
+
+  /// As much as is known of the toolkit's version.
+  const Version& cuda() const {
+    return m_order.present_cuda.empty() ? m_request.cuda.version : m_order.present_cuda;
+  }
+
+  const Context& m_context;
+  const InstallRequest& m_asked;
+  const Request& m_request;
+  InstallOptions m_options;
+  Orders m_orders;
+  InstallOrder m_order; ///< for all that is missing
+  std::optional<Toolkit> m_present;
+};
+
+} // namespace
+
+std::optional<Downloads> install_request(const Context& context, const InstallRequest& asked,
+                                         InstallOptions options) try {
+  if (!options.dry_run) {
+    sweep_installs(context.store.root);
+  }
+  return Installation{context, asked, options}.run();
+} catch (const InstallerFailed&) {
+  return std::nullopt;
 }
 
-bool install_files(const Context& context, const Paths& files, InstallOptions options) {
+std::optional<Downloads> install_files(const Context& context, const Paths& files,
+                                       InstallOptions options) try {
   std::optional<Toolkit> toolkit = current_toolkit(context);
-  const auto installed = carry_out(
-      context,
-      {.files = files, .present_cuda = toolkit ? toolkit->version : Version{}, .agreed = options.agreed});
-  if (!installed) {
-    return false;
+  Orders orders{context, options};
+  orders.carry_out({.files = files, .present_cuda = toolkit ? toolkit->version : Version{}});
+  if (options.dry_run) {
+    return orders.downloads;
   }
-  if (installed->toolkits.empty()) {
+  if (orders.installed.toolkits.empty()) {
     // A component is tried with the toolkit in force if that suits, else with the best that does.
-    const Component& component = installed->components.front();
+    const Component& component = orders.installed.components.front();
     if (!component.cuda.empty() && !(toolkit && may_suit(component, toolkit->version))) {
       toolkit = find_toolkit(context, Spec::of(component.cuda));
     }
     if (!toolkit) {
       say("it was not verified, because no toolkit here is known to fit it");
-      return true;
+      return Downloads{};
     }
   }
-  check_installed(context, *installed, toolkit, {}, options.check);
-  return true;
-}
-
-std::optional<Toolkit> current_toolkit(const Context& context) {
-  return find_toolkit(context, request_in_force(context).cuda);
-}
-
-std::optional<Json> ask_installer(const Context& context, InstallOrder order, const Driver& driver) {
-  order.driver = driver.version;
-  for (const Gpu& gpu : driver.gpus) {
-    order.capabilities.push_back(gpu.capability);
-  }
-  // A conda environment's libcurl or OpenSSL on this path could keep the installer from starting.
-  Environment environment = context.host.environment;
-  order.library_path = environment.find("LD_LIBRARY_PATH");
-  environment.set("LD_LIBRARY_PATH", std::nullopt);
-
-  Strings arguments{helper_path("cudaenv-install"), order.to_json().dump()};
-  append_all(arguments, order.files);
-  const auto previous = std::signal(SIGINT, on_interrupt);
-  const Outcome outcome = run({.arguments = arguments, .environment = environment, .capture_errors = false});
-  std::signal(SIGINT, previous);
-  if (outcome.signal != 0) {
-    throw Error{fmt::format("the installer was ended by signal {}", outcome.signal),
-                Hint{"the same command resumes where this one stopped"}};
-  }
-  return outcome.status == 0 ? Json::parse(outcome.output) : std::nullopt;
+  check_installed(context, orders.installed, toolkit, {}, options.check);
+  return Downloads{};
+} catch (const InstallerFailed&) {
+  return std::nullopt;
 }
 
 } // namespace cudaenv

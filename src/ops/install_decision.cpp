@@ -18,7 +18,7 @@ bool is_open_ended(const Spec& spec) {
 
 /// A kind's key alone, or with a version or as the start of an entry's name.
 std::optional<std::pair<const ComponentKind*, Spec>> component_in(const std::string& word) {
-  for (const ComponentKind* kind : library_kinds()) {
+  for (const ComponentKind* kind : all_kinds()) {
     if (!lowercase(word).starts_with(kind->key)) {
       continue;
     }
@@ -47,12 +47,20 @@ bool toolkit_will_do(const InstallRequest& asked, const Toolkit& found) {
     return true;
   }
   // Whoever only adds a component does not want a second toolkit for the sake of an nvcc, or of its source.
-  const bool adds_component = asked.typed.first_added_kind() != nullptr;
+  // A gcc is of no use without nvcc, though.
+  const Spec* gcc = asked.typed.components.get(gcc_kind());
+  if (gcc != nullptr && gcc->kind != Spec::Kind::none && !found.compiler) {
+    return false;
+  }
+  const Spec* cudnn = asked.typed.components.get(cudnn_kind());
+  const bool adds_cudnn_wheel =
+      asked.source == SourceId::pip && cudnn != nullptr && cudnn->kind != Spec::Kind::none;
+  const bool adds_component = asked.typed.first_added_kind() != nullptr || adds_cudnn_wheel;
   return (adds_component || (found.compiler && !asked.source)) && !is_open_ended(*asked.typed.cuda);
 }
 
 bool component_will_do(const InstallRequest& asked, const ComponentKind* kind, bool toolkit_is_here) {
-  if (!has_source(kind)) { // there is nowhere to ask for a newer one
+  if (!has_source(kind) && asked.source != SourceId::pip) { // there is nowhere to ask for a newer one
     return true;
   }
   if (const Spec* typed = asked.typed.components.get(kind); typed != nullptr && is_open_ended(*typed)) {
@@ -84,6 +92,20 @@ std::vector<OwnInstall> installs_behind(std::vector<OwnInstall> installs, const 
   return installs;
 }
 
+std::vector<OwnInstall> host_parts_behind(std::vector<OwnInstall> installs, const Spec& spec,
+                                          const Version& cuda, std::optional<int> gcc_limit) {
+  std::erase_if(installs, [&](const OwnInstall& install) {
+    const Version& version = install.receipt.version;
+    if (spec.kind != Spec::Kind::latest) {
+      return install.folder.filename() != spec.text &&
+             (spec.kind != Spec::Kind::version || !version.starts_with(spec.version));
+    }
+    return install.receipt.kind == gcc_kind() ? gcc_limit && version.major() > *gcc_limit
+                                              : version.major() < cuda.major();
+  });
+  return installs;
+}
+
 std::optional<InstallOrder> repair_order(const PlannedItem& receipt, const Version& cuda,
                                          std::optional<SourceId> named) {
   // A runfile that cudaenv downloaded has a checksum.
@@ -94,9 +116,13 @@ std::optional<InstallOrder> repair_order(const PlannedItem& receipt, const Versi
     return std::nullopt;
   }
   const SourceId source = is_from_files ? *named : receipt.source;
-  return InstallOrder{.wanted = {{receipt.kind, receipt.version}},
+  Wanted wanted{.kind = receipt.kind, .prefix = receipt.version, .is_repair = true};
+  if (receipt.kind == compat_kind() && !receipt.artifacts.empty()) {
+    wanted.driver = receipt.artifacts.front().version;
+  }
+  return InstallOrder{.wanted = {wanted},
                       .present_cuda = cuda,
-                      .source = source == SourceId::conda ? source : SourceId::nvidia,
+                      .sources = {source == SourceId::runfile ? SourceId::nvidia : source},
                       .profile = receipt.profile,
                       .with_cublas = has_cublas(receipt)};
 }

@@ -34,6 +34,11 @@ struct FoundCopy {
 std::vector<OwnInstall> installs_behind(std::vector<OwnInstall> installs, const Spec& spec,
                                         const Version& cuda, const std::optional<FoundCopy>& found);
 
+/// Those of cudaenv's own gccs or compat libraries that a host may choose for that toolkit and spec.
+/// `gcc_limit` is the highest major that the toolkit accepts.
+std::vector<OwnInstall> host_parts_behind(std::vector<OwnInstall> installs, const Spec& spec,
+                                          const Version& cuda, std::optional<int> gcc_limit);
+
 /// The order that installs the same again. Nothing if it came from the user's files and no source is named.
 std::optional<InstallOrder> repair_order(const PlannedItem& receipt, const Version& cuda,
                                          std::optional<SourceId> named);

@@ -6,15 +6,25 @@
 namespace cudaenv {
 
 Json InstallOrder::to_json() const {
-  Json::Object prefixes;
+  Json::Array items;
   for (const Wanted& one : wanted) {
-    prefixes.emplace_back(key_of(one.kind), one.prefix.text());
+    items.emplace_back(Json::Object{{"kind", key_of(one.kind)},
+                                    {"prefix", one.prefix.text()},
+                                    {"driver", one.driver.text()},
+                                    {"is_repair", one.is_repair},
+                                    {"is_from_pin", one.is_from_pin}});
   }
-  return Json::Object{{"list", list},
+  Json::Array source_names;
+  for (const SourceId source : sources) {
+    source_names.emplace_back(name_of(source));
+  }
+  return Json::Object{{"action", static_cast<int>(action)},
                       {"for_newest_toolkit", for_newest_toolkit},
-                      {"wanted", prefixes},
+                      {"wanted", items},
                       {"present_cuda", present_cuda.text()},
-                      {"source", name_of(source)},
+                      {"gcc_limit", gcc_limit},
+                      {"wheels_cuda", wheels_cuda.text()},
+                      {"sources", source_names},
                       {"profile", name_of(profile)},
                       {"with_cublas", with_cublas},
                       {"agreed", agreed},
@@ -24,17 +34,28 @@ Json InstallOrder::to_json() const {
 }
 
 InstallOrder InstallOrder::from_json(const Json& json) {
-  InstallOrder order{.list = json["list"].is_true(),
+  InstallOrder order{.action = static_cast<Action>(json["action"].integer()),
                      .for_newest_toolkit = json["for_newest_toolkit"].is_true(),
                      .present_cuda = version_of(json["present_cuda"]),
-                     .source = parse_source(json["source"].text()).value_or(SourceId::nvidia),
+                     .wheels_cuda = version_of(json["wheels_cuda"]),
+                     .sources = {},
                      .profile = parse_profile(json["profile"].text()).value_or(Profile::standard),
                      .with_cublas = json["with_cublas"].is_true(),
                      .agreed = json["agreed"].is_true(),
                      .driver = version_of(json["driver"]),
                      .capabilities = versions_of(json["capabilities"])};
-  for (const auto& [key, prefix] : json["wanted"].members()) {
-    order.wanted.push_back({find_kind(key), version_of(prefix)});
+  for (const Json& item : json["wanted"].items()) {
+    order.wanted.push_back({.kind = find_kind(item["kind"].text()),
+                            .prefix = version_of(item["prefix"]),
+                            .driver = version_of(item["driver"]),
+                            .is_repair = item["is_repair"].is_true(),
+                            .is_from_pin = item["is_from_pin"].is_true()});
+  }
+  for (const Json& name : json["sources"].items()) {
+    order.sources.push_back(parse_source(name.text()).value_or(SourceId::nvidia));
+  }
+  if (!json["gcc_limit"].is_null()) {
+    order.gcc_limit = static_cast<int>(json["gcc_limit"].integer());
   }
   if (!json["library_path"].is_null()) {
     order.library_path = json["library_path"].text();

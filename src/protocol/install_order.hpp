@@ -9,16 +9,23 @@ namespace cudaenv {
 struct Wanted {
   const ComponentKind* kind = nullptr; ///< null for a toolkit
   Version prefix;                      ///< the newest release that starts with these numbers, however few
+  Version driver;                      ///< of a compat library to repair: the release that it was taken from
+  bool is_repair = false;              ///< a gcc or a compat library is then fetched whatever this host has
+  bool is_from_pin = false;            ///< a compat library that this host cannot use is then left out
 };
 
 struct InstallOrder {
-  bool list = false; ///< only say what there is
-  bool for_newest_toolkit =
-      false;                  ///< list the components for the newest listed toolkit, not for the present one
-  std::vector<Wanted> wanted; ///< a toolkit comes first
-  Paths files;                ///< a runfile or one component's packages, instead of those
-  Version present_cuda;       ///< the toolkit that components are to serve, if none is installed with them
-  SourceId source = SourceId::nvidia;
+  enum class Action { install, dry_run, list };
+
+  Action action = Action::install;
+  /// List the components for the newest listed toolkit, not for the present one.
+  bool for_newest_toolkit = false;
+  std::vector<Wanted> wanted;   ///< a toolkit comes first
+  Paths files;                  ///< a runfile or one component's packages, instead of those
+  Version present_cuda;         ///< the toolkit that components are to serve, if none is installed with them
+  std::optional<int> gcc_limit; ///< the highest major that the present toolkit accepts
+  Version wheels_cuda; ///< of the Python environment's wheels, which a compat library is to serve too
+  std::vector<SourceId> sources{SourceId::nvidia}; ///< each item comes from the first that can serve it
   Profile profile = Profile::standard;
   bool with_cublas = false;          ///< even in the minimal profile
   bool agreed = false;               ///< --yes

@@ -7,7 +7,7 @@ namespace cudaenv {
 namespace {
 
 constexpr std::array k_profile_names{"minimal", "default", "full"};
-constexpr std::array k_source_names{"nvidia", "runfile", "conda", "file"};
+constexpr std::array k_source_names{"nvidia", "runfile", "conda", "file", "pip"};
 
 } // namespace
 
@@ -29,7 +29,9 @@ std::string_view name_of(SourceId source) {
 
 bool has_cublas(const PlannedItem& toolkit) {
   return toolkit.profile > Profile::minimal ||
-         std::ranges::find(toolkit.artifacts, "libcublas", &Artifact::package) != toolkit.artifacts.end();
+         std::ranges::any_of(toolkit.artifacts, [](const Artifact& part) {
+           return part.package == "libcublas" || part.package == "nvidia-cublas";
+         });
 }
 
 bool holds_as_much(const PlannedItem& one, const PlannedItem& other) {

@@ -12,7 +12,7 @@ std::optional<Profile> parse_profile(std::string_view text);
 std::string_view name_of(Profile profile);
 
 /// Where an item comes from. A runfile is NVIDIA's own installer, downloaded or the user's.
-enum class SourceId { nvidia, runfile, conda, file };
+enum class SourceId { nvidia, runfile, conda, file, pip };
 std::optional<SourceId> parse_source(std::string_view text);
 std::string_view name_of(SourceId source);
 

@@ -85,11 +85,11 @@ TEST(InstallDecision, ChecksWhatMeetsTheSpecAndWhatWouldOutrankIt) {
 TEST(InstallDecision, ARepairGoesToTheSourceThatItCameFrom) {
   const PlannedItem from_conda{.version = {12, 4, 1}, .source = SourceId::conda, .profile = Profile::minimal};
   const InstallOrder order = repair_order(from_conda, {}, SourceId::nvidia).value();
-  EXPECT_EQ(std::tie(order.source, order.profile, order.wanted.at(0).prefix),
+  EXPECT_EQ(std::tie(order.sources.at(0), order.profile, order.wanted.at(0).prefix),
             std::tie(from_conda.source, from_conda.profile, from_conda.version));
   const PlannedItem from_file{.kind = cudnn_kind(), .source = SourceId::file};
   EXPECT_FALSE(repair_order(from_file, {12, 4}, std::nullopt));
-  EXPECT_EQ(repair_order(from_file, {12, 4}, SourceId::conda).value().source, SourceId::conda);
+  EXPECT_EQ(repair_order(from_file, {12, 4}, SourceId::conda).value().sources.at(0), SourceId::conda);
 }
 
 TEST(InstallDecision, FindsTheComponentsAmongTypedWords) {

@@ -16,25 +16,6 @@ namespace {
 constexpr std::ptrdiff_t k_most_values = 200'000;
 constexpr std::int64_t k_largest_archive = std::int64_t{1} << 40;
 
-/// The smallest profile that holds the component; nothing if none does.
-std::optional<Profile> profile_of(std::string_view component) {
-  constexpr std::array<std::pair<Profile, std::string_view>, 3> k_allowed{{
-      {Profile::minimal,
-       "cuda_nvcc cuda_cudart cuda_cccl cccl cuda_crt libnvvm cuda_culibos libnvptxcompiler"},
-      {Profile::standard, "libcublas libcufft libcurand libcusolver libcusparse libnvjitlink libnvfatbin "
-                          "cuda_nvrtc cuda_cupti cuda_nvtx cuda_nvml_dev cuda_cuobjdump cuda_nvdisasm "
-                          "cuda_nvprune cuda_cuxxfilt cuda_profiler_api"},
-      {Profile::full, "libnpp libnvjpeg libcufile cuda_gdb cuda_sanitizer_api cuda_memcheck cuda_nvprof "
-                      "cuda_opencl cuda_tileiras cuda_ctadvisor nsight_compute nsight_systems"},
-  }};
-  for (const auto& [profile, components] : k_allowed) {
-    if (contains(split_views(components, ' '), component)) {
-      return profile;
-    }
-  }
-  return std::nullopt;
-}
-
 bool may_be_installed(const std::string& name) {
   const auto is_its_name = [&](const ComponentKind* kind) { return kind->packaging.manifest_name == name; };
   return profile_of(name) || (!name.empty() && std::ranges::any_of(library_kinds(), is_its_name));
@@ -106,7 +87,38 @@ bool has_component(const Manifest& archives, std::string_view name) {
   return std::ranges::find(archives, name, &ListedArchive::component) != archives.end();
 }
 
+Json read_manifest(std::string_view text, std::string_view origin) {
+  if (looks_like_web_page(text)) {
+    throw web_page_error(origin);
+  }
+  const bool modest = text.size() <= k_manifest_limit && std::ranges::count(text, ',') <= k_most_values;
+  auto json = modest ? Json::parse(text) : std::nullopt;
+  if (!json || json->members().empty()) {
+    throw Error{fmt::format("{} is not a manifest", origin),
+                Hint{"if this is a mirror, copy the manifest to it again"}};
+  }
+  return std::move(*json);
+}
+
 } // namespace
+
+std::optional<Profile> profile_of(std::string_view component) {
+  constexpr std::array<std::pair<Profile, std::string_view>, 3> k_allowed{{
+      {Profile::minimal,
+       "cuda_nvcc cuda_cudart cuda_cccl cccl cuda_crt libnvvm cuda_culibos libnvptxcompiler"},
+      {Profile::standard, "libcublas libcufft libcurand libcusolver libcusparse libnvjitlink libnvfatbin "
+                          "cuda_nvrtc cuda_cupti cuda_nvtx cuda_nvml_dev cuda_cuobjdump cuda_nvdisasm "
+                          "cuda_nvprune cuda_cuxxfilt cuda_profiler_api"},
+      {Profile::full, "libnpp libnvjpeg libcufile cuda_gdb cuda_sanitizer_api cuda_memcheck cuda_nvprof "
+                      "cuda_opencl cuda_tileiras cuda_ctadvisor nsight_compute nsight_systems"},
+  }};
+  for (const auto& [profile, components] : k_allowed) {
+    if (contains(split_views(components, ' '), component)) {
+      return profile;
+    }
+  }
+  return std::nullopt;
+}
 
 std::vector<Version> parse_index(std::string_view page) {
   constexpr std::string_view k_marker = "redistrib_";
@@ -123,22 +135,26 @@ std::vector<Version> parse_index(std::string_view page) {
 }
 
 Manifest parse_manifest(std::string_view text, std::string_view origin) {
-  if (looks_like_web_page(text)) {
-    throw web_page_error(origin);
-  }
-  const bool modest = text.size() <= k_manifest_limit && std::ranges::count(text, ',') <= k_most_values;
-  const auto json = modest ? Json::parse(text) : std::nullopt;
-  if (!json || json->members().empty()) {
-    throw Error{fmt::format("{} is not a manifest", origin),
-                Hint{"if this is a mirror, copy the manifest to it again"}};
-  }
+  const Json json = read_manifest(text, origin);
   Manifest manifest;
-  for (const auto& [name, component] : json->members()) {
+  for (const auto& [name, component] : json.members()) {
     if (may_be_installed(name)) {
       add_component(manifest, name, component, origin);
     }
   }
   return manifest;
+}
+
+std::optional<ListedArchive> compat_archive(std::string_view text, std::string_view origin,
+                                            std::string_view platform) {
+  const Json json = read_manifest(text, origin);
+  Manifest archives;
+  for (const std::string& name : {compat_kind()->packaging.manifest_name, std::string{"nvidia_driver"}}) {
+    add_component(archives, name, json[name], origin);
+  }
+  // Up to CUDA 12.9 cuda_compat is listed for Jetsons alone, which have a platform of their own.
+  const auto found = std::ranges::find(archives, platform, &ListedArchive::platform);
+  return found != archives.end() ? std::optional{*found} : std::nullopt;
 }
 
 Manifest toolkit_archives(const Manifest& manifest, const Strings& platforms, Profile profile) {

@@ -19,12 +19,19 @@ struct ListedArchive {
 };
 using Manifest = std::vector<ListedArchive>;
 
+/// The smallest profile that holds a part of the toolkit, such as "libcublas"; nothing if none does.
+std::optional<Profile> profile_of(std::string_view component);
+
 /// The three-part releases that an index page links to, oldest first.
 std::vector<Version> parse_index(std::string_view page);
 
 /// The archives of the components that cudaenv may install: never a part of the driver.
 /// Throws, naming `origin`, if the text is no manifest or one of those entries is damaged.
 Manifest parse_manifest(std::string_view text, std::string_view origin);
+
+/// The archive that holds a manifest's compat library: its own, or else the driver's. Throws likewise.
+std::optional<ListedArchive> compat_archive(std::string_view text, std::string_view origin,
+                                            std::string_view platform);
 
 /// A toolkit's archives, for the first of `platforms` that has nvcc and the runtime. Empty if none has.
 Manifest toolkit_archives(const Manifest& manifest, const Strings& platforms, Profile profile);

@@ -108,6 +108,23 @@ Path place_in_component(const Path& member, const ComponentKind* kind) {
   return licence || name == "copyright" ? Path{"licenses"} / name : Path{};
 }
 
+std::string compat_folder_name(const Version& cuda, const Version& driver) {
+  return fmt::format("compat-{}-{}", cuda.series().text(), driver.text());
+}
+
+Path place_in_compat(const Path& member) {
+  const std::string name = member.filename();
+  const std::string folder = member.parent_path().filename();
+  if (name == "LICENSE") {
+    return Path{"licenses"} / name;
+  }
+  const bool is_wanted = matches_any(
+      name, {"libcuda.so.*", "libcudadebugger.so.*", "libnvidia-ptxjitcompiler.so.*", "libnvidia-nvvm*.so.*",
+             "libnvidia-gpucomp.so.*", "libnvidia-tileiras.so.*", "libnvidia-pkcs11*.so.*"});
+  // A driver's archive has files of the same names in lib32.
+  return is_wanted && contains(Strings{"lib", "compat", "cuda-compat"}, folder) ? Path{name} : Path{};
+}
+
 bool is_system_package_of(const std::string& name, const ComponentKind* kind) {
   const auto starts_like = [&](const std::string& pattern) {
     return lowercase(name).starts_with(lowercase(pattern.substr(0, pattern.find_first_of("*._"))));

@@ -29,6 +29,13 @@ Path place_in_toolkit(const Path& member, std::string_view component);
 /// Where a file of any of a component's packages goes in its root. Empty to leave it out.
 Path place_in_component(const Path& member, const ComponentKind* kind);
 
+/// "compat-13.2-595.45.04"
+std::string compat_folder_name(const Version& cuda, const Version& driver);
+
+/// Where a file of a compat package, or of a whole driver's archive, goes in a compat library's folder. Empty
+/// to leave it out, as for NVML and everything else that must match the kernel driver.
+Path place_in_compat(const Path& member);
+
 /// Whether the name is that of a deb or rpm with this kind's libraries or headers.
 bool is_system_package_of(const std::string& name, const ComponentKind* kind);
 

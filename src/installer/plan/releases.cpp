@@ -82,4 +82,15 @@ bool drops_a_gpu(const Version& cudnn, const Version& cuda, const std::vector<Ve
   });
 }
 
+Version cudnn_ceiling(const Version& wanted, const Version& cuda, const std::vector<Version>& capabilities) {
+  bool has_earlier = false;
+  for (const CudnnBuild& build : cudnn_builds_for(cuda)) {
+    if (drops_a_gpu(build.version, cuda, capabilities)) {
+      return has_earlier ? build.version : Version{};
+    }
+    has_earlier = has_earlier || build.version.starts_with(wanted);
+  }
+  return {};
+}
+
 } // namespace cudaenv

@@ -26,4 +26,7 @@ Releases listed_releases(const Version& wanted, const Index& index);
 /// Whether that cuDNN no longer runs on one of the GPUs that the toolkit itself runs on.
 bool drops_a_gpu(const Version& cudnn, const Version& cuda, const std::vector<Version>& capabilities);
 
+/// The first cuDNN that dropped one of the GPUs, if `wanted` leaves an earlier one to take. Otherwise empty.
+Version cudnn_ceiling(const Version& wanted, const Version& cuda, const std::vector<Version>& capabilities);
+
 } // namespace cudaenv

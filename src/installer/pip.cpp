@@ -1,0 +1,165 @@
+#include "installer/pip.hpp"
+
+#include "catalog/getting.hpp"
+#include "catalog/kinds.hpp"
+#include "installer/http.hpp"
+#include "installer/plan/names.hpp"
+#include "installer/plan/releases.hpp"
+#include "installer/tree.hpp"
+#include "util/terminal.hpp"
+
+#include <fmt/format.h>
+
+#include <future>
+
+namespace cudaenv {
+namespace {
+
+/// 0 if the server does not tell us, as when only pip knows its password or its proxy.
+std::uint64_t announced_size(const std::string& url) {
+  try {
+    return contains_text(url, "****") ? 0 : fetch_size(url);
+  } catch (const Error&) {
+    return 0;
+  }
+}
+
+} // namespace
+
+std::vector<Version> PipSource::releases(const Wanted& wanted, const Version& cuda) {
+  std::vector<Version> found;
+  for (const std::string& package :
+       wanted.kind == nullptr ? Strings{std::string{k_release_wheel}} : component_wheels(wanted.kind, cuda)) {
+    WheelQuery query{package, wanted.prefix};
+    WheelAnswer answer = m_tool->newest(query);
+    if (wanted.kind == nullptr && wanted.prefix.empty() && !answer.wheel) {
+      throw lacks(query, answer);
+    }
+    for (; answer.wheel; answer = m_tool->newest(query)) {
+      query.below = answer.wheel->file.version.first(3);
+      if (wanted.kind == nullptr && query.below.major() < k_first_nvcc_from_pip) {
+        break;
+      }
+      found.push_back(query.below);
+    }
+    if (!found.empty()) {
+      break;
+    }
+  }
+  return found;
+}
+
+PlannedItem PipSource::plan_toolkit(const Version& wanted, const InstallOrder& order) {
+  const WheelQuery query{std::string{k_release_wheel}, release_meant(wanted)};
+  say(fmt::format("asking {} for {}", m_tool->name(), query.text()));
+  const WheelAnswer answer = m_tool->newest(query);
+  if (!answer.wheel) {
+    throw lacks(query, answer);
+  }
+  const Version release = answer.wheel->file.version.first(3);
+  const std::vector<WheelQuery> parts =
+      toolkit_wheels(metadata_of(answer.wheel->file), order.profile, order.with_cublas);
+  if (parts.empty()) {
+    throw Unavailable{fmt::format("{} does not name all the parts of nvcc", answer.wheel->file.name),
+                      Hint{"ask for another release"}};
+  }
+  const bool adds_cublas = order.with_cublas && order.profile == Profile::minimal;
+  PlannedItem item{.version = release,
+                   .source = SourceId::pip,
+                   .profile = order.profile,
+                   .folder_name = release.text() + "-pip",
+                   .title = fmt::format("CUDA {} ({} profile{}, {} wheels)", release.text(),
+                                        name_of(order.profile), adds_cublas ? " with cuBLAS for cuDNN" : "",
+                                        parts.size()),
+                   .toolkit = release};
+  const std::vector<WheelAnswer> answers = look_up(parts);
+  for (std::size_t i = 0; i < parts.size(); ++i) {
+    if (!answers[i].wheel) {
+      throw lacks(parts[i], answers[i]);
+    }
+    item.artifacts.push_back(answers[i].wheel->file);
+  }
+  return item;
+}
+
+PlannedItem PipSource::plan_component(const Wanted& wanted, const Version& cuda,
+                                      const std::vector<Version>& capabilities) {
+  const ComponentKind* kind = wanted.kind;
+  const Version ceiling = kind == cudnn_kind() ? cudnn_ceiling(wanted.prefix, cuda, capabilities) : Version{};
+  std::vector<WheelQuery> queries;
+  for (const std::string& package : component_wheels(kind, cuda)) {
+    queries.push_back({package, wanted.prefix, ceiling});
+  }
+  say(fmt::format("asking {} for {}", m_tool->name(), queries.front().text()));
+  const std::vector<WheelAnswer> answers = look_up(queries);
+  const auto found =
+      std::ranges::find_if(answers, [](const WheelAnswer& answer) { return answer.wheel.has_value(); });
+  if (found == answers.end()) {
+    throw lacks(queries.front(), answers.front());
+  }
+  const Artifact& wheel = found->wheel->file;
+  if (found != answers.begin()) {
+    warn(fmt::format("there is no wheel {}, so this is only {}", queries.front().package, wheel.package));
+  }
+  const Version build = build_serving(cuda);
+  return {.kind = kind,
+          .version = wheel.version.first(3),
+          .built_for = build,
+          .source = SourceId::pip,
+          .artifacts = {wheel},
+          .folder_name = component_folder_name(kind, wheel.version, build),
+          .title = fmt::format("{} {} for CUDA {} from the wheel {}", kind->title,
+                               wheel.version.first(3).text(), build.text(), wheel.package),
+          .toolkit = cuda};
+}
+
+void PipSource::complete(PlannedItem& item, StagingFolder& stage) const {
+  say(fmt::format("{} is downloading {}, which can take some minutes", m_tool->name(), item.folder_name));
+  StagingFolder site{stage.scratch()};
+  m_tool->fetch(item.artifacts, site);
+  if (item.kind != nullptr) {
+    move_files(site.tree(), stage.tree(),
+               [&](const Path& member) { return place_in_component(member, item.kind); });
+    finish_component(stage.tree(), item, {item.version, item.built_for});
+    return;
+  }
+  move_files(site.tree(), stage.tree(), place_from_wheel);
+  add_linker_links(stage.tree() / "lib");
+  finish_redist(stage.tree(), item);
+}
+
+std::string PipSource::metadata_of(const Artifact& wheel) const {
+  const WorkFolder work{std::filesystem::absolute(std::filesystem::temp_directory_path()), "cudaenv-wheel."};
+  StagingFolder site{work.path()};
+  std::vector<Artifact> wheels{wheel};
+  m_tool->fetch(wheels, site);
+  const Paths files = glob_paths(site.tree(), "*.dist-info/METADATA");
+  return files.empty() ? "" : read_head(files.front(), k_mib);
+}
+
+std::vector<WheelAnswer> PipSource::look_up(const std::vector<WheelQuery>& queries) {
+  std::vector<WheelAnswer> answers(queries.size());
+  std::atomic<std::size_t> next{0};
+  const auto work = [&] {
+    for (std::size_t i = next++; i < queries.size(); i = next++) {
+      answers[i] = m_tool->newest(queries[i]);
+      if (auto& wheel = answers[i].wheel; wheel && wheel->file.size == 0 && m_can_ask_sizes) {
+        wheel->file.size = announced_size(wheel->url);
+        m_can_ask_sizes = m_can_ask_sizes && wheel->file.size != 0;
+      }
+    }
+  };
+  // pip takes a second to start, and a toolkit has twenty wheels.
+  std::array<std::future<void>, 4> workers;
+  std::ranges::generate(workers, [&] { return std::async(std::launch::async, work); });
+  std::ranges::for_each(workers, &std::future<void>::get);
+  return answers;
+}
+
+Unavailable PipSource::lacks(const WheelQuery& query, const WheelAnswer& answer) const {
+  show_excerpt(answer.complaint);
+  return Unavailable{fmt::format("{} finds no wheel for {}", m_tool->name(), query.text()),
+                     Hint{fmt::format("try another version, or check {}'s index", m_tool->name())}};
+}
+
+} // namespace cudaenv

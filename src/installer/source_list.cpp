@@ -1,0 +1,157 @@
+#include "installer/source_list.hpp"
+
+#include "catalog/getting.hpp"
+#include "catalog/kinds.hpp"
+#include "catalog/toolkits.hpp"
+#include "fit/compat.hpp"
+#include "installer/host_needs.hpp"
+#include "installer/http.hpp"
+#include "installer/nvidia.hpp"
+#include "installer/pip.hpp"
+#include "installer/plan/sources.hpp"
+#include "util/terminal.hpp"
+
+#include <fmt/format.h>
+
+namespace cudaenv {
+namespace {
+
+void warn_if_unrunnable(const PlannedItem& item, const InstallOrder& order, const Host& host) {
+  if (item.kind == cudnn_kind() && drops_a_gpu(item.version, item.toolkit, order.capabilities)) {
+    warn(fmt::format("cuDNN {} has dropped this GPU, and will not run on it", item.version.text()));
+  }
+  Driver driver{.version = order.driver};
+  for (const Version& capability : order.capabilities) {
+    driver.gpus.push_back({.capability = capability});
+  }
+  const RunStatus status = run_status(item.version, driver);
+  if (item.kind != nullptr || !cannot_run(status)) {
+    return;
+  }
+  std::string advice = "'cudaenv match' names one that can";
+  if (status == RunStatus::driver_too_old && compat_to_fetch(item.version, driver_from_files(host))) {
+    if (std::ranges::find(order.wanted, compat_kind(), &Wanted::kind) != order.wanted.end()) {
+      return;
+    }
+    advice += ", and --with compat lets this one run";
+  }
+  warn(fmt::format("CUDA {} can build here, but not run ({}); {}", item.version.text(),
+                   describe(status, item.version), advice));
+}
+
+/// The error, with the way to another source after its own hint.
+Error with_other_source(const Error& error, const InstallOrder& order, const Wanted& wanted,
+                        const Version& cuda) {
+  Strings ways;
+  if (!error.hint().empty()) {
+    ways.push_back(error.hint());
+  }
+  if (const auto command = command_from_elsewhere(order, wanted, cuda)) {
+    ways.push_back(fmt::format("run '{}'", *command));
+  } else if (wanted.kind != nullptr) {
+    ways.push_back(how_to_get_file(wanted.kind, cuda));
+  }
+  return Error{error.what(), Hint{join(ways, "; or ")}};
+}
+
+} // namespace
+
+SourceList::SourceList(const Host& host)
+    : m_host{host}, m_conda{std::make_shared<CondaSource>(host)}, m_sources{{SourceId::conda, m_conda}} {}
+
+InstallPlan SourceList::plan(const InstallOrder& order) {
+  InstallPlan items;
+  Version cuda = order.present_cuda;
+  for (const Wanted& wanted : order.wanted) {
+    if (auto item = plan_item(order, wanted, cuda)) {
+      cuda = wanted.kind == nullptr ? item->version : cuda;
+      items.push_back(std::move(*item));
+    }
+  }
+  for (const PlannedItem& item : items) {
+    warn_if_unrunnable(item, order, m_host);
+  }
+  return items;
+}
+
+std::optional<PlannedItem> SourceList::plan_item(const InstallOrder& order, const Wanted& wanted,
+                                                 const Version& cuda) {
+  if (wanted.kind == gcc_kind()) {
+    const auto gcc = gcc_to_fetch(m_host, wanted, cuda,
+                                  order.gcc_limit ? order.gcc_limit : host_compiler_limit(cuda, "gcc"));
+    return gcc ? std::optional{m_conda->plan_gcc(*gcc)} : std::nullopt;
+  }
+  if (wanted.kind == compat_kind()) {
+    const std::vector<CompatLibrary> candidates = compats_to_fetch(m_host, wanted, cuda, order);
+    if (candidates.empty()) {
+      return std::nullopt;
+    }
+    return ask_in_turn(order, wanted, cuda, [&](ReleaseSource& one) { return one.plan_compat(candidates); });
+  }
+  return ask_in_turn(order, wanted, cuda, [&](ReleaseSource& one) {
+    return wanted.kind == nullptr ? one.plan_toolkit(wanted.prefix, order)
+                                  : one.plan_component(wanted, cuda, order.capabilities);
+  });
+}
+
+PlannedItem SourceList::ask_in_turn(const InstallOrder& order, const Wanted& wanted, const Version& cuda,
+                                    const Planner& planner) {
+  std::vector<SourceId> ids = order.sources;
+  if (wanted.kind == nullptr) { // a toolkit without nvcc is the last resort
+    std::ranges::stable_partition(ids, [&](SourceId id) { return has_nvcc(id, wanted.prefix); });
+  }
+  const auto ask = [&](SourceId id) {
+    if (const auto why = why_not_from(id, wanted)) {
+      throw Unavailable{*why + (ids.size() == 1 ? ", so nothing was installed" : "")};
+    }
+    return planner(source(id));
+  };
+  if (ids.size() == 1) {
+    try {
+      return ask(ids.front());
+    } catch (const Unavailable& error) {
+      throw with_other_source(error, order, wanted, cuda);
+    } catch (const TransferError& error) {
+      throw with_other_source(error, order, wanted, cuda);
+    }
+  }
+  const std::string name = wanted.kind != nullptr ? wanted.kind->title : "CUDA";
+  for (const SourceId id : ids) {
+    try {
+      PlannedItem item = ask(id);
+      say(fmt::format("{} {} comes from {}, the first of your sources that can serve it", name,
+                      item.version.text(), name_of(id)));
+      return item;
+    } catch (const Error& error) {
+      say(fmt::format("passing over the source {}: {}", name_of(id), error.what()));
+    }
+  }
+  throw with_other_source(Error{fmt::format("none of your sources can serve {} {}, so nothing was installed",
+                                            name, wanted.prefix.empty() ? "latest" : wanted.prefix.text()),
+                                Hint{"cure a cause above"}},
+                          order, wanted, cuda);
+}
+
+ReleaseSource& SourceList::source(SourceId id) {
+  if (id == SourceId::pip && !m_sources.contains(id)) {
+    m_sources.emplace(id, std::make_shared<PipSource>(m_host));
+  } else if (!m_sources.contains(id)) {
+    m_sources.emplace(id, std::make_shared<NvidiaSource>(m_host));
+  }
+  return *m_sources.at(id);
+}
+
+const ReleaseSource& SourceList::source_of(const PlannedItem& item) const {
+  return *m_sources.at(item.source == SourceId::runfile ? SourceId::nvidia : item.source);
+}
+
+void SourceList::unpack(const PlannedItem& item, const Artifact& artifact, const Path& file,
+                        StagingFolder& stage, Meter& meter) const {
+  source_of(item).unpack(item, artifact, file, stage, meter);
+}
+
+void SourceList::complete(PlannedItem& item, StagingFolder& stage) const {
+  source_of(item).complete(item, stage);
+}
+
+} // namespace cudaenv

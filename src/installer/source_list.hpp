@@ -1,0 +1,35 @@
+#pragma once
+
+#include "host/host.hpp"
+#include "installer/conda.hpp"
+
+namespace cudaenv {
+
+/// The sources of releases. Each item of an order comes from the first of the order's sources that can serve
+/// it, but gcc always from conda-forge.
+class SourceList : public Source {
+public:
+  explicit SourceList(const Host& host);
+
+  InstallPlan plan(const InstallOrder& order) override;
+  void unpack(const PlannedItem& item, const Artifact& artifact, const Path& file, StagingFolder& stage,
+              Meter& meter) const override;
+  void complete(PlannedItem& item, StagingFolder& stage) const override;
+
+private:
+  using Planner = std::function<PlannedItem(ReleaseSource&)>;
+
+  /// Nothing if this host needs none.
+  std::optional<PlannedItem> plan_item(const InstallOrder& order, const Wanted& wanted, const Version& cuda);
+  PlannedItem ask_in_turn(const InstallOrder& order, const Wanted& wanted, const Version& cuda,
+                          const Planner& planner);
+  /// It is made at its first use, so a fault in the settings of one source does not stop the others.
+  ReleaseSource& source(SourceId id);
+  const ReleaseSource& source_of(const PlannedItem& item) const;
+
+  Host m_host;
+  std::shared_ptr<CondaSource> m_conda;
+  std::map<SourceId, std::shared_ptr<ReleaseSource>> m_sources;
+};
+
+} // namespace cudaenv

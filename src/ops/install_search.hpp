@@ -1,0 +1,32 @@
+// What is here already, for `install`.
+#pragma once
+
+#include "model/selection.hpp"
+#include "ops/context.hpp"
+
+namespace cudaenv {
+
+/// What a search does about a damaged entry. Until cudaenv's own folders are repaired, it may be one of
+/// those.
+enum class OnDamage { pass_over, fail };
+
+/// These give nothing if it is not installed.
+std::optional<Selection> find_selection(const Context& context, Request request,
+                                        OnDamage on_damage = OnDamage::pass_over);
+std::optional<Toolkit> find_toolkit(const Context& context, const Spec& spec,
+                                    OnDamage on_damage = OnDamage::pass_over);
+
+/// The copy that the request names, for the toolkit that is here or else for the one that is to come.
+std::optional<Component> find_component(const Context& context, const Request& request,
+                                        const ComponentKind* kind, const std::optional<Toolkit>& toolkit,
+                                        OnDamage on_damage);
+
+/// What the shell, a pin or a default asks for. A broken pin is no reason to stop an install.
+Request request_in_force(const Context& context);
+std::optional<Toolkit> current_toolkit(const Context& context);
+
+/// These throw unless the copy that is to count as installed has its files.
+void require_whole(const Context& context, const Toolkit& toolkit);
+void require_whole(const Context& context, const Component& component);
+
+} // namespace cudaenv
