@@ -24,4 +24,9 @@ void check_symbols(const SystemSnapshot& snapshot, Findings& findings);
 void check_variables(const SystemSnapshot& snapshot, Findings& findings);
 void check_xla(const SystemSnapshot& snapshot, Findings& findings);
 
+/// The part of check_driver_library for a libcuda of that version in a compat folder. Nothing if cudaenv
+/// fitted it and it works. The fix is empty where the user put it there.
+std::optional<Finding> judge_compat_folder(const SystemSnapshot& snapshot, const Place& place,
+                                           const Version& version);
+
 } // namespace cudaenv::doctor

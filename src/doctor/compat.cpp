@@ -6,56 +6,7 @@
 #include "fit/compat.hpp"
 #include "fit/compat_state.hpp"
 
-#include <fmt/format.h>
-
 namespace cudaenv::doctor {
-namespace {
-
-/// From this CUDA on each library lists its branches itself. For an older one the table may lack a branch.
-bool lists_its_branches(const CompatLibrary& library) {
-  return library.cuda >= Version{12, 9};
-}
-
-std::optional<PythonEnvironment> python_of_a_switch(const SystemSnapshot& snapshot) {
-  return find_python_environment(snapshot.host, snapshot.selection->request.project);
-}
-
-/// Whether a switch would put this folder back, because the driver's files do not show what is wrong with it.
-bool would_be_fitted_again(const SystemSnapshot& snapshot, const Place& place) {
-  const auto next = snapshot.selection
-                        ? fit_compat(snapshot.host, *snapshot.selection, python_of_a_switch(snapshot))
-                        : std::nullopt;
-  return next && next->component.root == place.entry;
-}
-
-/// Nothing if it works, as far as is known.
-std::optional<Finding> find_fault(const SystemSnapshot& snapshot, const Place& place,
-                                  const Version& version) {
-  const auto fault = [&](Severity severity, const std::string& what) {
-    return Finding{"driver-compat", severity, fmt::format("the compat libcuda {} {}", version.text(), what)};
-  };
-  if (version < snapshot.module) {
-    return fault(Severity::error, fmt::format("is older than the driver, {}, so CUDA fails with error 803",
-                                              snapshot.module.text()));
-  }
-  if (const Driver driver{.gpus = snapshot.gpus}; const Gpu* refused = gpu_without_compat(driver)) {
-    return fault(Severity::error,
-                 fmt::format("does not work on a {}, so CUDA fails with error 804", refused->name));
-  }
-  const auto compat = compat_at(snapshot, place.path);
-  const int branch = snapshot.module.major();
-  if (!compat || branch == version.major() || contains(compat->library.branches, branch)) {
-    return std::nullopt;
-  }
-  return lists_its_branches(compat->library)
-             ? fault(Severity::error,
-                     fmt::format("does not run on driver {}, so CUDA fails with error 803", branch))
-             : fault(
-                   Severity::warning,
-                   fmt::format("is not known to run on driver {}, so CUDA may fail with error 803", branch));
-}
-
-} // namespace
 
 std::optional<FoundCompat> compat_at(const SystemSnapshot& snapshot, const Path& libcuda) {
   // The folder may hold links to files elsewhere, or the file may be a link into the folder.
@@ -85,7 +36,9 @@ bool is_fitted(const SystemSnapshot& snapshot, const Place& place) try {
 CompatAdvice advise_on_compat(const SystemSnapshot& snapshot, const Version& cuda) {
   const auto& selection = snapshot.selection;
   const bool is_requested =
-      selection && contains(cudas_to_run(selection->toolkit, python_of_a_switch(snapshot)), cuda.series());
+      selection && contains(cudas_to_run(selection->toolkit,
+                                         find_python_environment(snapshot.host, selection->request.project)),
+                            cuda.series());
   const Request request =
       is_requested ? selection->request : request_for_any_toolkit(snapshot.host, snapshot.store);
   const CompatState state = read_compat_state(snapshot.host, snapshot.store, snapshot.registered.components,
@@ -98,28 +51,6 @@ CompatAdvice advise_on_compat(const SystemSnapshot& snapshot, const Version& cud
   std::string use = cure.must_fetch && cure.to_lift.empty() ? "cudaenv use " + cuda.series().text()
                                                             : use_command(snapshot, cuda.series());
   return {std::move(cure), std::move(use)};
-}
-
-std::optional<Finding> judge_compat_folder(const SystemSnapshot& snapshot, const Place& place,
-                                           const Version& version) {
-  auto fault = find_fault(snapshot, place, version);
-  if (is_fitted(snapshot, place)) {
-    if (fault && would_be_fitted_again(snapshot, place)) {
-      fault->evidence = {"the line 'compat off' in the pin keeps it out for good"};
-      fault->fix = "cudaenv use --with compat=off";
-    } else if (fault) {
-      fault->evidence = {"cudaenv chose it before the driver changed, or on another host, so switch again"};
-      fault->fix = k_switch_again;
-    }
-    return fault;
-  }
-  const bool is_named =
-      !snapshot.driver.gpus.empty() ||
-      std::ranges::any_of(snapshot.cards, [](const Card& card) { return !card.model.empty(); });
-  return fault.value_or(Finding{
-      "driver-compat", is_named ? Severity::note : Severity::warning,
-      fmt::format("the compat libcuda {} stands in for the driver's {}, which only data-centre GPUs allow",
-                  version.text(), snapshot.module.text())});
 }
 
 } // namespace cudaenv::doctor

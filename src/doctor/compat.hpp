@@ -2,7 +2,6 @@
 #pragma once
 
 #include "catalog/driver_cure.hpp"
-#include "doctor/finding.hpp"
 #include "doctor/snapshot.hpp"
 #include "layout/host_parts.hpp"
 
@@ -23,10 +22,5 @@ struct CompatAdvice {
   std::string switch_command;
 };
 CompatAdvice advise_on_compat(const SystemSnapshot& snapshot, const Version& cuda);
-
-/// For a libcuda of that version in a compat folder. Nothing if cudaenv fitted it and it works. The fix is
-/// empty where the user put it there.
-std::optional<Finding> judge_compat_folder(const SystemSnapshot& snapshot, const Place& place,
-                                           const Version& version);
 
 } // namespace cudaenv::doctor

@@ -127,7 +127,10 @@ make_wsl() {
   make_venv
   make_torch 2.9.0 13.0
   examine
-  finds driver-too-old error "driver 550.54.14 cannot run CUDA 13.0, which PyTorch 2.9.0 uses" nvidia-driver-580
+  finds driver-too-old error "driver 550.54.14 cannot run CUDA 13.0, which PyTorch 2.9.0 uses" "--with compat"
+  make_driver 550.54.14 12.4 "gpu=NVIDIA GeForce RTX 4090,8.9"
+  examine
+  finds driver-too-old error "allows no compat library" "'cudaenv match' names an older build" nvidia-driver-580
 }
 
 @test "a toolkit that the driver cannot run is no error for a PyTorch that it can" {
@@ -162,7 +165,7 @@ make_wsl() {
   make_driver 460.32.03 11.2
   examine
   finds driver-no-jit warning "cannot JIT-compile its PTX" "cudaenv use 11.2"
-  make_driver 440.33 10.2 gpu=T4,7.5
+  make_driver 440.33 10.2 "gpu=GeForce RTX 2080,7.5"
   examine
   finds driver-too-old error "cudaenv use 10.2"
 }
