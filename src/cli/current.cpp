@@ -70,7 +70,7 @@ Exit run(const Invocation& call) {
     if (const auto fitted = describe_fit(fit)) {
       print_line(printable(*fitted));
     }
-    if (const auto lack = selection ? describe_lack(call.host, *selection, fit) : std::nullopt) {
+    if (const auto lack = selection ? describe_lack(call.host, call.store, *selection, fit) : std::nullopt) {
       say(*lack);
     }
   }

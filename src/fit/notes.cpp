@@ -3,6 +3,8 @@
 #include "catalog/getting.hpp"
 #include "catalog/kinds.hpp"
 #include "catalog/toolkits.hpp"
+#include "fit/compat_state.hpp"
+#include "host/driver.hpp"
 #include "util/terminal.hpp"
 
 #include <fmt/format.h>
@@ -17,6 +19,24 @@ std::string why_no_gcc(const Toolkit& toolkit, const CompilerFit& compiler) {
              ? fmt::format("{} takes gcc up to {}, and this host has only gcc {}", nvcc, *limit,
                            compiler.usual->major)
              : nvcc + " needs a g++, and this host has none";
+}
+
+/// Nothing if all that has to run is supported in full. Then only the driver's version is read.
+std::optional<DriverCure> cure_for_driver(const Host& host, const Store& store, const Selection& selection,
+                                          const HostFit& fit) {
+  const Version cuda = cudas_to_run(selection.toolkit, fit.python).front();
+  const DriverFit now =
+      fit.compat ? driver_fit(cuda, fit.compat->library) : driver_fit(cuda, kernel_driver_version(host));
+  if (now == DriverFit::full || now == DriverFit::unknown) {
+    return std::nullopt;
+  }
+  return find_driver_cure(read_compat_state(host, store, selection.host_parts, selection.request), cuda);
+}
+
+std::string why_driver_falls_short(const DriverCure& cure) {
+  return fmt::format("driver {} {} CUDA {}", cure.driver.version.text(),
+                     cure.fit == DriverFit::too_old ? "is too old for" : "cannot compile the PTX of",
+                     cure.cuda.text());
 }
 
 } // namespace
@@ -36,21 +56,36 @@ std::optional<std::string> describe_fit(const HostFit& fit) {
   return parts.empty() ? std::nullopt : std::optional{"fitted: " + join(parts, ", ")};
 }
 
-std::optional<std::string> describe_lack(const Host& host, const Selection& selection, const HostFit& fit) {
+std::optional<std::string> describe_lack(const Host& host, const Store& store, const Selection& selection,
+                                         const HostFit& fit) {
   Strings causes;
-  Request cure{.cuda = Spec::of(selection.toolkit.version.series())};
+  Request to_install{.cuda = Spec::of(selection.toolkit.version.series())};
+  const auto lacks = [&](const ComponentKind* kind, std::string cause) {
+    causes.push_back(std::move(cause));
+    to_install.components[kind] = *Spec::parse("latest");
+  };
   if (fit.compiler.is_missing) {
-    causes.push_back(why_no_gcc(selection.toolkit, fit.compiler));
-    cure.components[gcc_kind()] = *Spec::parse("latest");
+    lacks(gcc_kind(), why_no_gcc(selection.toolkit, fit.compiler));
   }
-  (void)host;
-  return causes.empty()
-             ? std::nullopt
-             : std::optional{fmt::format("{}; run '{}'", join(causes, ", and "), install_command_for(cure))};
+  Strings sentences;
+  if (const auto cure = cure_for_driver(host, store, selection, fit)) {
+    const bool is_curable = cure->outcome == DriverCure::Outcome::curable;
+    if (is_curable && cure->to_lift.empty()) {
+      lacks(compat_kind(), why_driver_falls_short(*cure));
+    } else if (cure->fit ==
+               DriverFit::too_old) { // where only PTX is lost, that was chosen or cannot be helped
+      sentences.push_back(fmt::format("{}, and {}{}", why_driver_falls_short(*cure), describe(*cure),
+                                      is_curable ? "" : "; 'cudaenv match' names an older build that runs"));
+    }
+  }
+  if (!causes.empty()) {
+    sentences.push_back(fmt::format("{}; run '{}'", join(causes, ", and "), install_command_for(to_install)));
+  }
+  return sentences.empty() ? std::nullopt : std::optional{join(sentences, ". Also, ")};
 }
 
-void say_fit(const Host& host, const Selection& selection, const HostFit& fit) {
-  for (const auto& line : {describe_fit(fit), describe_lack(host, selection, fit)}) {
+void say_fit(const Host& host, const Store& store, const Selection& selection, const HostFit& fit) {
+  for (const auto& line : {describe_fit(fit), describe_lack(host, store, selection, fit)}) {
     if (line) {
       say(*line);
     }

@@ -9,10 +9,11 @@ namespace cudaenv {
 std::optional<std::string> describe_fit(const HostFit& fit);
 
 /// What the host needs and lacks, with the one command that gets it, or else the way out.
-std::optional<std::string> describe_lack(const Host& host, const Selection& selection, const HostFit& fit);
+std::optional<std::string> describe_lack(const Host& host, const Store& store, const Selection& selection,
+                                         const HostFit& fit);
 
 /// Prints both as messages.
-void say_fit(const Host& host, const Selection& selection, const HostFit& fit);
+void say_fit(const Host& host, const Store& store, const Selection& selection, const HostFit& fit);
 
 /// Whether there is reason to think that a host needs a fit for the selection: this one does, the request
 /// names a gcc or a compat library, or one of the latter is registered.

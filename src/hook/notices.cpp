@@ -73,7 +73,7 @@ void print_switch_notices(const Host& host, const ShellUpdate& update, Record& r
     say(switch_message(update));
   }
   if (activation && occasion == Occasion::use) {
-    say_fit(host, activation->selection, activation->fit);
+    say_fit(host, Store::of(host), activation->selection, activation->fit);
   }
   if (activation && (occasion == Occasion::use || switched || replanned)) {
     std::ranges::for_each(switch_warnings(host, *activation), warn);

@@ -5,6 +5,7 @@
 #include "catalog/toolkits.hpp"
 #include "fit/compat.hpp"
 #include "fit/compiler.hpp"
+#include "fit/notes.hpp"
 #include "ops/installer_call.hpp"
 #include "registry/config.hpp"
 #include "registry/damage.hpp"
@@ -37,6 +38,11 @@ void warn_of_absent_blas(const Selection& selection) {
   }
 }
 
+void report_on(const Context& context, const Selection& selection) {
+  warn_of_absent_blas(selection);
+  say_fit(context.host, context.store, selection, fit_to_host(context.host, context.store, selection));
+}
+
 /// Installing never selects, so it says how, unless what is in force leads to the new files already.
 void say_how_to_select(const Context& context, const Selection& installed) {
   if (const auto current = find_selection(context, request_in_force(context));
@@ -66,7 +72,7 @@ void check_installed(const Context& context, const Entries& installed, const std
     }
   }
   const Selection selection = resolve_to_toolkit(context.host, context.store, request);
-  warn_of_absent_blas(selection);
+  report_on(context, selection);
   try {
     check_before_switch(context, selection, options);
   } catch (const Error& error) {
@@ -175,8 +181,8 @@ public:
     }
     if (!m_orders.installed.empty()) {
       check_installed(m_context, m_orders.installed, m_present, m_request, m_options.check);
-    } else if (const auto selection = find_selection(m_context, m_request)) {
-      warn_of_absent_blas(*selection);
+    } else if (const auto selection = find_selection(m_context, m_request); selection && !m_options.dry_run) {
+      report_on(m_context, *selection);
     }
     return m_orders.downloads;
   }

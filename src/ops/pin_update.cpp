@@ -79,7 +79,7 @@ Choices checked_edit(const Context& context, const Path& file, Choices typed, Sp
   std::ranges::for_each(selection->warnings, warn);
   const HostFit fit = fit_to_host(context.host, context.store, *selection);
   check_before_switch(context, *selection, check);
-  say_fit(context.host, *selection, fit);
+  say_fit(context.host, context.store, *selection, fit);
   for (const auto& [kind, component] : selection->components) {
     if (spelling == Spelling::portable && !selection->request.components.contains(kind)) {
       say(fmt::format(
