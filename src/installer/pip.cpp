@@ -124,8 +124,7 @@ void PipSource::complete(PlannedItem& item, StagingFolder& stage) const {
     return;
   }
   move_files(site.tree(), stage.tree(), place_from_wheel);
-  add_linker_links(stage.tree() / "lib");
-  finish_redist(stage.tree(), item);
+  finish_wheels(stage.tree(), item);
 }
 
 std::string PipSource::metadata_of(const Artifact& wheel) const {

@@ -47,7 +47,8 @@ Error with_other_source(const Error& error, const InstallOrder& order, const Wan
     ways.push_back(error.hint());
   }
   if (const auto command = command_from_elsewhere(order, wanted, cuda)) {
-    ways.push_back(fmt::format("run '{}'", *command));
+    // A source that has looked for a release in vain leaves it open whether there is one.
+    ways.push_back(fmt::format("{} '{}'", ways.empty() ? "run" : "try", *command));
   } else if (wanted.kind != nullptr) {
     ways.push_back(how_to_get_file(wanted.kind, cuda));
   }
@@ -112,6 +113,9 @@ PlannedItem SourceList::ask_in_turn(const InstallOrder& order, const Wanted& wan
     } catch (const Unavailable& error) {
       throw with_other_source(error, order, wanted, cuda);
     } catch (const TransferError& error) {
+      if (error.may_mean_absent() && wanted.kind != compat_kind()) {
+        throw; // the version may be mistyped
+      }
       throw with_other_source(error, order, wanted, cuda);
     }
   }

@@ -24,6 +24,15 @@ void link_if_absent(const Path& link, const Path& target) {
   }
 }
 
+/// Wheels and runtime packages have only libNAME.so.N.
+void add_linker_links(const Path& libraries) {
+  for (const std::string& name : list_names(libraries)) { // the soname sorts before the full name
+    if (const std::string_view stem = library_stem(name); !stem.empty()) {
+      link_if_absent(libraries / fmt::format("{}.so", stem), name);
+    }
+  }
+}
+
 void write_version_file(const Path& tree, const Version& release, const std::vector<Artifact>& artifacts) {
   Json::Object components{{"cuda", Json::Object{{"name", "CUDA SDK"}, {"version", release.text()}}}};
   for (const Artifact& artifact : artifacts) {
@@ -155,14 +164,6 @@ void move_files(const Path& from, const Path& tree, const std::function<Path(con
   }
 }
 
-void add_linker_links(const Path& libraries) {
-  for (const std::string& name : list_names(libraries)) { // the soname sorts before the full name
-    if (const std::string_view stem = library_stem(name); !stem.empty()) {
-      link_if_absent(libraries / fmt::format("{}.so", stem), name);
-    }
-  }
-}
-
 void finish_compat(const Path& tree) {
   for (const std::string& name : list_names(tree, "lib")) {
     const auto elf = ElfFile::open(tree / name);
@@ -192,6 +193,14 @@ void finish_redist(const Path& tree, const PlannedItem& item) {
   }
   write_version_file(tree, item.version, item.artifacts);
   make_relocatable(tree, tree);
+}
+
+void finish_wheels(const Path& tree, const PlannedItem& item) {
+  add_linker_links(tree / "lib");
+  for (const std::string& name : list_names(tree / "lib", "libnvvm.so")) { // Numba looks for it there
+    link_if_absent(tree / "nvvm/lib64" / name, "../../lib/" + name);
+  }
+  finish_redist(tree, item);
 }
 
 void finish_component(const Path& tree, const PlannedItem& item, PackageFacts facts) {

@@ -11,9 +11,6 @@ namespace cudaenv {
 /// Moves the regular files below `from` to their places in the tree. An empty place leaves a file out.
 void move_files(const Path& from, const Path& tree, const std::function<Path(const Path&)>& place_of);
 
-/// Adds libNAME.so beside each library. Wheels and runtime packages have only libNAME.so.N.
-void add_linker_links(const Path& libraries);
-
 /// Gives a compat library's files the links that the loader looks for.
 void finish_compat(const Path& tree);
 
@@ -22,6 +19,9 @@ void relocate_gcc_specs(const Path& tree);
 
 /// Makes merged archives a standard toolkit: lib64, version.json, CUPTI's usual place and pkg-config files.
 void finish_redist(const Path& tree, const PlannedItem& item);
+
+/// The same for merged wheels, which also lack the links that a linker needs.
+void finish_wheels(const Path& tree, const PlannedItem& item);
 
 /// What only the names in a component's package tell. Either may be empty.
 struct PackageFacts {

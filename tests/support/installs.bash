@@ -71,7 +71,7 @@ as_by_release_1_0() {
 run_printed_command() {
   local command words
   # shellcheck disable=SC2154 # bats sets output
-  command=$(grep -oE "(run|with) 'cudaenv (install|remove) [^']*" <<<"$output" | tail -1 | cut -d "'" -f 2)
+  command=$(grep -oE "(run|try|with) 'cudaenv (install|remove) [^']*" <<<"$output" | tail -1 | cut -d "'" -f 2)
   read -ra words <<<"${command:?nothing to run in: $output}"
   [[ ${words[1]} != install ]] || words+=(--yes)
   run "${words[@]}"

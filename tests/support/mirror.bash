@@ -284,3 +284,25 @@ make_cudnn_wheel() {
   echo 'Name: nvidia-cudnn' >"$parts/nvidia_cudnn_cu${3%%.*}-$2.1.dist-info/METADATA"
   python3 -S -m zipfile -c "$1" "$parts"/*
 }
+
+# mirror_compat RELEASE DRIVER BRANCHES: lists the compat library of that CUDA release as NVIDIA does. Before 13.1 it
+# is inside the whole driver's archive, and from 13.4 on it is in the driver's own manifests. Needs fit.bash.
+mirror_compat() {
+  local series=${1%.*} driver=$2 parts folder=compat
+  parts=$(mktemp -d)
+  ((${driver%%.*} >= 590)) || folder=lib
+  noted_compat "$parts/top/$folder" "$driver" "$series" "$3"
+  fake_library "$parts/top/$folder/libnvidia-ptxjitcompiler.so.$driver" libnvidia-ptxjitcompiler.so.1
+  fake_library "$parts/top/$folder/libnvidia-gpucomp.so.$driver" "libnvidia-gpucomp.so.$driver"
+  if [[ $folder == lib ]]; then
+    find "$parts" -type l -delete
+    fake_library "$parts/top/lib/libnvidia-ml.so.$driver" libnvidia-ml.so.1
+    mkdir "$parts/top/lib32" && echo '32 bits' >"$parts/top/lib32/libcuda.so.$driver"
+    mirror_add cuda "$1" nvidia_driver "$driver" "$parts/top"
+  elif ((${driver%%.*} < 615)); then
+    mirror_add cuda "$1" cuda_compat "$driver" "$parts/top" "$series"
+  else
+    mirror_add nvidia-driver "$driver" cuda_compat "$driver" "$parts/top" "$series"
+  fi
+  rm -rf "$parts"
+}

@@ -118,3 +118,9 @@ released_cudaenv() {
   fi
   echo "$folder/build/bin/cudaenv"
 }
+
+# Prints the folder of a current pip and uv. The pip of real_tools is another release.
+real_wheel_tools() {
+  local folder
+  folder=$(real_venv wheel-tools --upgrade pip uv) && echo "$folder/bin"
+}

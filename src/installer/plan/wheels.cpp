@@ -129,7 +129,9 @@ Strings component_wheels(const ComponentKind* kind, const Version& cuda) {
 Path place_from_wheel(const Path& member) {
   const Strings parts = split(member.string(), '/');
   if (parts.size() > 2 && parts[0] == "nvidia" && matches_any(parts[1], {"cu[0-9]*"})) {
-    return parts.back() == "__init__.py" ? Path{} : Path{join({parts.begin() + 2, parts.end()}, "/")};
+    return parts.back() == "__init__.py" || contains(parts, ".metadata")
+               ? Path{}
+               : Path{join({parts.begin() + 2, parts.end()}, "/")};
   }
   if (parts.size() > 1 && parts[0].ends_with(".dist-info") &&
       lowercase(parts.back()).starts_with("license")) {
