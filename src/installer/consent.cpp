@@ -35,6 +35,17 @@ Sizes sizes_of(const PlannedItem& item, const Path& root) {
   return sizes;
 }
 
+std::string_view question_for(const InstallPlan& plan, bool trusts) {
+  if (plan.empty()) {
+    return "Trust this environment?";
+  }
+  if (std::ranges::all_of(plan, [](const PlannedItem& item) { return item.kind == gcc_kind(); })) {
+    return trusts ? "Install, and trust this environment?" : "Install?";
+  }
+  return trusts ? "Accept NVIDIA's licence, install, and trust this environment?"
+                : "Accept NVIDIA's licence and install?";
+}
+
 } // namespace
 
 Path folder_of(const PlannedItem& item, const Path& root) {
@@ -59,10 +70,7 @@ std::optional<std::uint64_t> download_size(const PlannedItem& item) {
   return size;
 }
 
-void show_plan(const InstallPlan& plan, const Path& root) {
-  if (plan.empty()) {
-    return;
-  }
+void show_plan(const InstallPlan& plan, const InstallOrder& order, const Path& root) {
   Sizes total;
   std::vector<Row> rows;
   for (const PlannedItem& item : plan) {
@@ -77,6 +85,14 @@ void show_plan(const InstallPlan& plan, const Path& root) {
     rows.push_back({{"  licence", Style::dim},
                     {item.kind != nullptr ? item.kind->packaging.licence : k_toolkit_licence}});
   }
+  if (!order.environment_to_trust.empty()) {
+    rows.push_back({{"trust", Style::dim}, {order.environment_to_trust, Style::bold}});
+    rows.push_back({{"  so that", Style::dim}, {"its libraries will be loaded, which runs their code"}});
+  }
+  if (plan.empty()) {
+    print_message(format_table(rows, Stream::messages));
+    return;
+  }
   const std::uint64_t available = std::filesystem::space(nearest_folder(root)).available;
   rows.push_back(
       {{"space", Style::dim},
@@ -89,14 +105,13 @@ void show_plan(const InstallPlan& plan, const Path& root) {
   }
 }
 
-void get_consent(const InstallPlan& plan, const Path& root, bool agreed) {
-  show_plan(plan, root);
-  const bool has_nvidias =
-      std::ranges::any_of(plan, [](const PlannedItem& item) { return item.kind != gcc_kind(); });
-  if (!plan.empty() && !agreed &&
-      !confirm(has_nvidias ? "Accept NVIDIA's licence and install?" : "Install?")) {
-    throw Error{"nothing was installed"};
+void get_consent(const InstallPlan& plan, const InstallOrder& order, const Path& root) {
+  show_plan(plan, order, root);
+  const bool trusts = !order.environment_to_trust.empty();
+  if ((plan.empty() && !trusts) || order.agreed || confirm(question_for(plan, trusts))) {
+    return;
   }
+  throw Error{plan.empty() ? "the environment was not trusted" : "nothing was installed"};
 }
 
 } // namespace cudaenv

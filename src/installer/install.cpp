@@ -107,16 +107,16 @@ InstallPlan still_needed(InstallPlan plan, const Path& root) {
   return plan;
 }
 
-Paths install_plan(const InstallPlan& plan, const Source& source, const Path& root, const Host& host,
-                   bool agreed) {
-  if (plan.empty()) {
-    return {};
-  }
+Paths install_plan(const InstallPlan& plan, const Source& source, const InstallOrder& order, const Path& root,
+                   const Host& host) {
   std::set<Path> reported;
   const auto is_installed = [&](const PlannedItem& item) { return holds_item(item, root, reported); };
   InstallPlan needed = plan;
   std::erase_if(needed, is_installed);
-  get_consent(needed, root, agreed);
+  get_consent(needed, order, root);
+  if (plan.empty()) {
+    return {};
+  }
   const FileLock lock = lock_installs(root);
   stop_on_signals();
   forget_old_downloads(root / "cache/downloads");

@@ -13,7 +13,7 @@ InstallPlan still_needed(InstallPlan plan, const Path& root);
 
 /// Shows the plan, asks for consent and carries it out. Every item is checked before the first is put in
 /// place. Returns each item's folder, which may have been there before.
-Paths install_plan(const InstallPlan& plan, const Source& source, const Path& root, const Host& host,
-                   bool agreed);
+Paths install_plan(const InstallPlan& plan, const Source& source, const InstallOrder& order, const Path& root,
+                   const Host& host);
 
 } // namespace cudaenv

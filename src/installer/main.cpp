@@ -26,9 +26,9 @@ std::unique_ptr<Source> source_for(const InstallOrder& order, const Host& host) 
 }
 
 /// Shows what would be installed, and answers with the same.
-Json dry_run(const InstallPlan& plan, const Path& root) {
+Json dry_run(const InstallPlan& plan, const InstallOrder& order, const Path& root) {
   const InstallPlan needed = still_needed(plan, root);
-  show_plan(needed, root);
+  show_plan(needed, order, root);
   Json::Array downloads;
   for (const PlannedItem& item : needed) {
     downloads.emplace_back(Json::Object{{"kind", key_of(item.kind)},
@@ -47,10 +47,10 @@ Json answer(const InstallOrder& order, const Host& host) {
   const std::unique_ptr<Source> source = source_for(order, host);
   const InstallPlan plan = plan_install(*source, order, root);
   if (order.action == InstallOrder::Action::dry_run) {
-    return dry_run(plan, root);
+    return dry_run(plan, order, root);
   }
   Json::Array folders;
-  for (const Path& folder : install_plan(plan, *source, root, host, order.agreed)) {
+  for (const Path& folder : install_plan(plan, *source, order, root, host)) {
     folders.emplace_back(folder.lexically_relative(root));
   }
   return folders;

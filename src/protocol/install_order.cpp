@@ -30,7 +30,8 @@ Json InstallOrder::to_json() const {
                       {"agreed", agreed},
                       {"driver", driver.text()},
                       {"capabilities", texts_of(capabilities)},
-                      {"library_path", library_path}};
+                      {"library_path", library_path},
+                      {"environment_to_trust", printable(environment_to_trust)}};
 }
 
 InstallOrder InstallOrder::from_json(const Json& json) {
@@ -43,7 +44,8 @@ InstallOrder InstallOrder::from_json(const Json& json) {
                      .with_cublas = json["with_cublas"].is_true(),
                      .agreed = json["agreed"].is_true(),
                      .driver = version_of(json["driver"]),
-                     .capabilities = versions_of(json["capabilities"])};
+                     .capabilities = versions_of(json["capabilities"]),
+                     .environment_to_trust = json["environment_to_trust"].text()};
   for (const Json& item : json["wanted"].items()) {
     order.wanted.push_back({.kind = find_kind(item["kind"].text()),
                             .prefix = version_of(item["prefix"]),

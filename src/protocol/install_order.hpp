@@ -33,6 +33,8 @@ struct InstallOrder {
   std::vector<Version> capabilities; ///< of its GPUs
   /// The user's LD_LIBRARY_PATH, which the installer's children get and the installer itself does not.
   std::optional<std::string> library_path;
+  /// A Python environment that the same consent is to cover, even if nothing is installed. It is only shown.
+  std::string environment_to_trust;
 
   /// All but the files, whose names need not be UTF-8.
   Json to_json() const;
