@@ -118,7 +118,7 @@ cudaenv() {
   __cudaenv_make_key "$__cudaenv_text"
   if [[ ${1-} == local || ${1-} == global || $__key == "$__cudaenv_key" ]]; then
     case ${1-} in
-    local | global | verify) __cudaenv_check checked || : ;;
+    local | global | sync | verify) __cudaenv_check checked || : ;;
     *) __cudaenv_check change || : ;;
     esac
   fi

@@ -106,7 +106,7 @@ function cudaenv
         $__cudaenv_bin $argv
         set -l code $status
         contains -- "$argv[1]" local global; or test "@VARIABLES@" = $__cudaenv_key[2]; or return $code
-        if contains -- "$argv[1]" local global verify
+        if contains -- "$argv[1]" local global sync verify
             __cudaenv_check checked
         else
             __cudaenv_check change

@@ -78,7 +78,7 @@ cudaenv() {
   else
     $__cudaenv_bin "$@" || code=$?
     [[ $1 == (local|global) || @VARIABLES@ == $__cudaenv_key ]] || return $code
-    if [[ $1 == (local|global|verify) ]]; then __cudaenv_check checked; else __cudaenv_check change; fi
+    if [[ $1 == (local|global|sync|verify) ]]; then __cudaenv_check checked; else __cudaenv_check change; fi
     return $code
   fi
 }

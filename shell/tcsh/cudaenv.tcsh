@@ -8,7 +8,7 @@ else
   set __cudaenv_code = $status
 endif
 set __cudaenv_result = $__cudaenv_code
-if ($#argv > 0 && (x$1:q == xlocal || x$1:q == xglobal || x$1:q == xverify)) then
+if ($#argv > 0 && (x$1:q == xlocal || x$1:q == xglobal || x$1:q == xsync || x$1:q == xverify)) then
   __cudaenv_check checked
 else
   __cudaenv_check change

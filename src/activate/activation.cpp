@@ -15,7 +15,7 @@ namespace {
 std::optional<std::string> note_on_wheels(const HostFit& fit) {
   if (fit.wheels.untrusted) {
     return fmt::format("{} has its own NVIDIA wheels, so no library folders are added "
-                       "(activate it, or choose --libs toolkit, to have them)",
+                       "(run 'cudaenv sync', activate it, or choose --libs toolkit, to have them)",
                        fit.python->prefix.string());
   }
   if (fit.wheels.libraries.empty()) {
@@ -32,7 +32,7 @@ std::optional<std::string> note_on_wheels(const HostFit& fit) {
 void add_notes_on_wheels(Activation& activation) {
   const Selection& selection = activation.selection;
   const Wheels& wheels = activation.fit.wheels;
-  if (auto note = note_on_wheels(activation.fit)) {
+  if (auto note = selection.is_wheels ? std::nullopt : note_on_wheels(activation.fit)) {
     activation.routine_notes.push_back(std::move(*note));
   }
   for (const auto& [kind, folder] : wheels.keep_out) {

@@ -87,7 +87,7 @@ Changes plan_changes(const Selection& selection, const Tree& tree, const HostFit
     prepend(changes, "LD_LIBRARY_PATH", {fit.compat->component.root});
   }
   if (selection.libs != Libs::off && !wheels.untrusted) {
-    prepend(changes, "LD_LIBRARY_PATH", wheels.libraries);
+    prepend(changes, "LD_LIBRARY_PATH", wheels.need_view ? Paths{tree.wheels} : wheels.libraries);
     prepend(changes, "LD_LIBRARY_PATH", tree.libraries);
   }
   add_presets(changes, selection.request, tree);

@@ -21,7 +21,8 @@ struct Result {
 
 Result examine(const Invocation& call, const Selection& selection) {
   const WaitNotice notice{selection};
-  return {selection, verify_afresh(call, selection, depth_of(call.arguments))};
+  const auto probe = call.arguments.has("--all") ? verify_afresh : verify_with_wheels;
+  return {selection, probe(call, selection, depth_of(call.arguments))};
 }
 
 Result examine_chosen(const Invocation& call) {

@@ -6,6 +6,7 @@
 #include "verify/nodes.hpp"
 #include "verify/present.hpp"
 #include "verify/verify.hpp"
+#include "verify/wheels.hpp"
 
 #include <fmt/format.h>
 
@@ -21,9 +22,13 @@ Json::Object examine(const Invocation& call) {
     // The login node has already said the pin's warnings.
     const Selection selection = resolve_to_toolkit(
         call.host, call.store, current_request(call.host, call.store, choices_of(call.arguments)).request);
-    const Activation activation = activate_for_probe(call.host, call.store, selection);
-    return verification_json(selection,
-                             verify_deeply(call.host, call.store, activation, depth_of(call.arguments)));
+    const auto probe = [&](const Selection& probed) {
+      return verify_deeply(call.host, call.store, activate_for_probe(call.host, call.store, probed),
+                           probed.is_wheels == selection.is_wheels ? depth_of(call.arguments) : Depth{});
+    };
+    Verification verification = probe(selection);
+    add_winning_wheels(verification, call.host, call.store, selection, probe);
+    return verification_json(selection, verification);
   } catch (const Error& error) {
     return verification_json({{.name = call.arguments.value("SPEC").value_or("")}}, failure_to_select(error));
   }

@@ -4,6 +4,7 @@
 #include "host/cards.hpp"
 #include "host/driver.hpp"
 #include "host/jetson.hpp"
+#include "layout/wheels.hpp"
 #include "select/pairing.hpp"
 #include "util/mounts.hpp"
 
@@ -12,11 +13,8 @@ namespace {
 
 /// The newest runtime among NVIDIA's wheels, or else the one that PyTorch holds itself.
 Version cuda_of_wheels(const Path& site) {
-  Version newest;
-  for (const std::string& record : list_names(site, "nvidia_cuda_runtime")) {
-    newest = std::max(newest, version_after(record, "-").value_or(Version{}).series());
-  }
-  return newest.empty() ? torch_cuda_version(site).value_or(Version{}) : newest;
+  const std::vector<Version> runtimes = runtime_wheel_versions(site);
+  return runtimes.empty() ? torch_cuda_version(site).value_or(Version{}) : runtimes.back().series();
 }
 
 } // namespace

@@ -3,8 +3,10 @@
 #include "catalog/getting.hpp"
 #include "catalog/kinds.hpp"
 #include "layout/components.hpp"
+#include "layout/recognise.hpp"
 #include "layout/wheels.hpp"
 #include "python/project.hpp"
+#include "select/wheels.hpp"
 
 #include <fmt/format.h>
 
@@ -54,10 +56,23 @@ Wheels inspect_wheels(const PythonEnvironment& python, const Selection& selectio
       found.components[kind] = std::move(*copy);
     }
   }
-  // A .venv may have come with a cloned repository. Only activating it says that its code may run.
-  const bool can_be_listed = python.activated && site.native().find_first_of(":;") == std::string::npos;
-  if (!found.libraries.empty() && !can_be_listed) {
+  if (found.libraries.empty()) {
+    return found;
+  }
+  // A .venv may have come with a cloned repository. Only activating or trusting it says that its code may
+  // run.
+  const bool is_listable = site.native().find_first_of(":;") == std::string::npos;
+  if (!python.may_run() || (!is_listable && !python.trusted && !selection.is_wheels)) {
     return {.untrusted = true, .serve_xla = found.serve_xla};
+  }
+  found.need_view = !python.activated || selection.is_wheels;
+  found.complete_toolkit =
+      selection.toolkit.compiler && !selection.is_wheels && !missing_parts(selection.toolkit).empty();
+  if (selection.is_wheels) { // packages for another CUDA, and those that look for no wheels, get theirs too
+    for (const Paths& more : {wheel_library_folders(site), outside_wheel_folders(site)}) {
+      std::ranges::copy_if(more, std::back_inserter(found.libraries),
+                           [&](const Path& folder) { return !contains(found.libraries, folder); });
+    }
   }
   return found;
 }
@@ -85,7 +100,7 @@ std::optional<Path> own_copy_in(const PythonEnvironment& python, const Component
 std::optional<Path> projects_own_copy(const Host& host, const Selection& selection, const HostFit& fit,
                                       const Component& paired) {
   std::vector<PythonEnvironment> environments = project_environments(host, selection.request.project);
-  if (fit.python && fit.python->activated) {
+  if (fit.python && fit.python->may_run()) {
     environments.insert(environments.begin(), *fit.python);
   }
   for (const PythonEnvironment& python : environments) {
@@ -137,7 +152,7 @@ HostFit fit_for_builds(const Host& host, const Store& store, const Selection& se
 
 HostFit fit_to_host(const Host& host, const Store& store, const Selection& selection) {
   HostFit fit = fit_for_builds(host, store, selection);
-  fit.python = find_python_environment(host, selection.request.project);
+  fit.python = python_in_force(host, store, selection.request.project);
   fit.compat = fit_compat(host, selection, fit.python);
   if (fit.python && !fit.python->site_packages.empty()) {
     fit.wheels = inspect_wheels(*fit.python, selection);

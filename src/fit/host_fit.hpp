@@ -14,8 +14,11 @@ namespace cudaenv {
 struct Wheels {
   Paths libraries;              ///< go in front of the selection's
   ByKind<Component> components; ///< take the place of the selection's
-  bool untrusted = false;       ///< the environment is not activated, so no library folders are added at all
-  bool serve_xla = false;       ///< they bring their own ptxas and libdevice
+  bool untrusted = false;       ///< the environment may not run, so no library folders are added at all
+  bool need_view = false; ///< of `libraries`, only the files with NVIDIA's names may go on the loader's path
+  bool complete_toolkit =
+      false;              ///< the view takes from them the headers and link names that its compiler lacks
+  bool serve_xla = false; ///< they bring their own ptxas and libdevice
 
   /// The kinds that were paired unasked and stay out, each with the folder of the project's own copy.
   ByKind<Path> keep_out;

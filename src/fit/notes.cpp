@@ -59,7 +59,8 @@ std::optional<std::string> describe_fit(const HostFit& fit) {
 std::optional<std::string> describe_lack(const Host& host, const Store& store, const Selection& selection,
                                          const HostFit& fit) {
   Strings causes;
-  Request to_install{.cuda = Spec::of(selection.toolkit.version.series())};
+  Request to_install{.cuda = selection.is_wheels ? Spec::named(k_wheels)
+                                                 : Spec::of(selection.toolkit.version.series())};
   const auto lacks = [&](const ComponentKind* kind, std::string cause) {
     causes.push_back(std::move(cause));
     to_install.components[kind] = *Spec::parse("latest");

@@ -1,7 +1,9 @@
 #include "hook/shell_update.hpp"
 
 #include "activate/switch.hpp"
+#include "catalog/getting.hpp"
 #include "layout/owner.hpp"
+#include "model/spec_mistakes.hpp"
 #include "select/request.hpp"
 #include "select/resolve.hpp"
 #include "util/process.hpp"
@@ -11,6 +13,23 @@
 
 namespace cudaenv {
 namespace {
+
+constexpr const char* k_sync_hint = "run 'cudaenv sync'";
+
+/// Whether a project's pin asks for something that can be fetched.
+bool can_be_synced(const std::optional<Request>& request, const Error& error) {
+  if (!request || error.kind() != ErrorKind::not_installed || !request->overrides.empty() ||
+      request->origin.kind != Origin::Kind::file ||
+      Path{request->origin.name}.parent_path() != request->project) {
+    return false;
+  }
+  const auto can_be_fetched = [](const auto& choice) {
+    return choice.second.kind == Spec::Kind::none ||
+           (choice.second.kind != Spec::Kind::name && has_source(choice.first));
+  };
+  return request->cuda.kind != Spec::Kind::name && !missing_dot_hint(request->cuda) &&
+         std::ranges::all_of(request->components, can_be_fetched);
+}
 
 ShellUpdate plan_unmet_update(const Host& host, const std::optional<Request>& request, const Error& error) {
   std::string prompt = "cuda:";
@@ -27,7 +46,7 @@ ShellUpdate plan_unmet_update(const Host& host, const std::optional<Request>& re
   const auto nvcc = find_program("nvcc", update.environment);
   update.unmet = Error{fmt::format("{}. Meanwhile {}", error.what(),
                                    nvcc ? "nvcc is " + nvcc->string() : "there is no nvcc on PATH"),
-                       Hint{error.hint()}};
+                       Hint{can_be_synced(request, error) ? k_sync_hint : error.hint()}};
   return update;
 }
 

@@ -103,6 +103,19 @@ void Watch::add(const Activation& activation) {
     const Path packages = python->site_packages.empty() ? python->prefix / "lib" : python->site_packages;
     add(packages);
     add(packages / "nvidia");
+    if (activation.fit.wheels.need_view || activation.fit.wheels.complete_toolkit) {
+      add_wheels(packages);
+    }
+  }
+}
+
+/// A view has a link for each file of the wheels, and an upgrade renames some.
+void Watch::add_wheels(const Path& site) {
+  add(site / "nvidia/cudnn");
+  for (const std::string& record : list_names(site, "nvidia_cud")) {
+    if (starts_with_any(record, std::array{"nvidia_cuda_runtime", "nvidia_cuda_nvrtc", "nvidia_cudnn_cu"})) {
+      add(site / record);
+    }
   }
 }
 

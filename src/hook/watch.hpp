@@ -21,6 +21,7 @@ private:
   /// Notes whether it exists now, and returns that.
   bool add(std::string path);
   void add_place(const Host& host);
+  void add_wheels(const Path& site);
 
   std::vector<std::pair<std::string, bool>> m_paths;
   std::string m_folder; ///< $PWD

@@ -60,6 +60,33 @@ std::vector<WheelRecord> wheel_records(const Path& site, const ComponentKind* ki
   return records;
 }
 
+std::vector<Version> runtime_wheel_versions(const Path& site) {
+  std::vector<Version> versions;
+  for (const std::string& record : list_names(site, "nvidia_cuda_runtime")) {
+    if (const auto version = version_after(record, "-"); version && version->size() >= 2) {
+      versions.push_back(version->first(3));
+    }
+  }
+  std::ranges::sort(versions);
+  return versions;
+}
+
+Path wheel_toolkit_root(const Path& site, int cuda_major) {
+  return cuda_major >= 13 ? site / "nvidia" / fmt::format("cu{}", cuda_major) : site / "nvidia";
+}
+
+Paths outside_wheel_folders(const Path& site) {
+  Paths folders;
+  for (const ComponentKind* kind : library_kinds()) {
+    for (const std::string& name : kind->packaging.wheel_folders) {
+      if (!name.starts_with("nvidia/") && is_folder(site / name)) {
+        folders.push_back(is_folder(site / name / "lib") ? site / name / "lib" : site / name);
+      }
+    }
+  }
+  return folders;
+}
+
 Paths wheel_library_folders(const Path& site, int cuda_major) {
   const Path wheels = site / "nvidia";
   if (!is_folder(wheels)) {

@@ -33,6 +33,15 @@ std::optional<WheelRecord> parse_wheel_record(const std::string& name, const Com
 /// The records of this kind's wheels in a site.
 std::vector<WheelRecord> wheel_records(const Path& site, const ComponentKind* kind);
 
+/// The versions of a site's wheels of the CUDA runtime, such as 12.4.127, oldest first.
+std::vector<Version> runtime_wheel_versions(const Path& site);
+
+/// The root of the toolkit that the wheels of one CUDA major make up.
+Path wheel_toolkit_root(const Path& site, int cuda_major);
+
+/// The library folders of the wheels that lie outside nvidia/, such as TensorRT's.
+Paths outside_wheel_folders(const Path& site);
+
 /// The library folders in nvidia/ of the wheels for one CUDA major.
 Paths wheel_library_folders(const Path& site, int cuda_major);
 

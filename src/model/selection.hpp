@@ -14,6 +14,7 @@ struct Selection {
   Components host_parts; ///< every registered gcc and compat library, for the host fit to choose from
   Request request;
   Libs libs = Libs::automatic;
+  bool is_wheels = false;    ///< the toolkit is the wheels of a Python environment, and no registry entry
   bool allows_compat = true; ///< neither the request nor the configuration says `compat off`
   bool had_compiler = false; ///< the toolkit was registered with an nvcc, whether or not it has one here
   Strings warnings;          ///< about a better entry that this host lacks, or a setting that was ignored

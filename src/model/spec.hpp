@@ -4,6 +4,8 @@
 
 namespace cudaenv {
 
+constexpr const char* k_wheels = "wheels";
+
 /// What a user typed to name a toolkit or a component. Its text is always a valid name, so it is safe to
 /// show.
 struct Spec {
@@ -22,6 +24,9 @@ struct Spec {
   /// The spec that selects this registry entry, and no other.
   static Spec named(const std::string& name) { return {.kind = Kind::name, .text = name}; }
   static Spec of(const Version& version) { return {Kind::version, version.text(), version}; }
+
+  /// Whether it asks for the CUDA in the project's Python environment, unless an entry has this name.
+  bool is_wheels() const { return kind == Kind::name && text == k_wheels; }
 
   /// The plain spelling: the version if it is one.
   const std::string& shown() const { return kind == Kind::version ? version.text() : text; }

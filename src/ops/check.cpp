@@ -4,6 +4,7 @@
 #include "verify/cache.hpp"
 #include "verify/present.hpp"
 #include "verify/verify.hpp"
+#include "verify/wheels.hpp"
 
 #include <fmt/format.h>
 
@@ -40,7 +41,30 @@ Verdict check(const Context& context, const Selection& selection) {
   return verification.verdict();
 }
 
+/// `passed` if there are none.
+Verdict check_winning_wheels(const Context& context, const Selection& selection) try {
+  const auto wheels = winning_wheels(context.host, context.store, selection);
+  return wheels ? check(context, *wheels) : Verdict::passed;
+} catch (const Error& error) {
+  if (error.kind() != ErrorKind::damaged) {
+    throw;
+  }
+  report(error);
+  return Verdict::failed;
+}
+
+void warn_of_broken_wheels(const Context& context, const Selection& selection) {
+  if (check_winning_wheels(context, selection) == Verdict::failed) {
+    warn("the Python environment's wheels failed their check, and its programs get those");
+  }
+}
+
 } // namespace
+
+Verdict check_with_wheels(const Context& context, const Selection& selection) {
+  const Verdict own = check(context, selection);
+  return std::max(own, check_winning_wheels(context, selection));
+}
 
 bool check_before_switch(const Context& context, const Selection& selection, CheckOptions options) {
   if (options.skip || !probes_unasked(context.host, context.store)) {
@@ -50,6 +74,7 @@ bool check_before_switch(const Context& context, const Selection& selection, Che
     throw Error{fmt::format("{} failed its check, so nothing was changed", describe(selection)),
                 Hint{"pass --force to select it anyway"}, ErrorKind::check_failed};
   }
+  warn_of_broken_wheels(context, selection);
   return true;
 }
 
@@ -58,6 +83,7 @@ void check_on_request(const Context& context, const Selection& selection) {
     throw Error{fmt::format("{} failed its check", describe(selection)),
                 Hint{"leave out --verify to use it anyway"}, ErrorKind::check_failed};
   }
+  warn_of_broken_wheels(context, selection);
 }
 
 Verification verify_afresh(const Context& context, const Selection& selection, Depth depth) try {
@@ -76,6 +102,13 @@ Verification verify_afresh(const Context& context, const Selection& selection, D
     throw;
   }
   return failure_to_select(error);
+}
+
+Verification verify_with_wheels(const Context& context, const Selection& selection, Depth depth) {
+  Verification verification = verify_afresh(context, selection, depth);
+  add_winning_wheels(verification, context.host, context.store, selection,
+                     [&](const Selection& wheels) { return verify_afresh(context, wheels, {}); });
+  return verification;
 }
 
 } // namespace cudaenv

@@ -20,7 +20,13 @@ bool check_before_switch(const Context& context, const Selection& selection, Che
 /// The same for --verify, which nothing skips and nothing forces.
 void check_on_request(const Context& context, const Selection& selection);
 
+/// The worse verdict of the selection and of the wheels that will win over it, each probed or remembered.
+Verdict check_with_wheels(const Context& context, const Selection& selection);
+
 /// Probes whatever the cache holds, and brings the cache up to date.
 Verification verify_afresh(const Context& context, const Selection& selection, Depth depth);
+
+/// The same, and then the wheels that will win over it.
+Verification verify_with_wheels(const Context& context, const Selection& selection, Depth depth);
 
 } // namespace cudaenv

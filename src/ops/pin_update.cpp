@@ -20,7 +20,9 @@ Spec portable_spec(const Spec& typed, const Version& version, const std::string&
 }
 
 Choices portable_choices(Choices choices, const Selection& selection) {
-  choices.cuda = portable_spec(*choices.cuda, selection.toolkit.version, selection.toolkit.name);
+  if (!selection.is_wheels) {
+    choices.cuda = portable_spec(*choices.cuda, selection.toolkit.version, selection.toolkit.name);
+  }
   for (auto& [kind, spec] : choices.components) {
     if (const Component* component = selection.components.get(kind)) {
       spec = portable_spec(spec, component->version, component->name);

@@ -20,11 +20,17 @@ struct PythonEnvironment {
   Path program;
   Path site_packages; ///< the prefix's own; may be empty
   bool activated = false;
-  Path project; ///< the folder that it was found for, if it is not activated and no .venv
+  bool trusted = false; ///< by `cudaenv sync`, which counts as activating it
+  Path project;         ///< the folder that it was found for, if it is not activated and no .venv
 
   // A switch has no time to list these two, so they are empty until `with_packages`.
   Paths sites;                   ///< in the order of sys.path
   std::vector<Package> packages; ///< in the same order
+
+  /// Whether the user has let its code run.
+  bool may_run() const { return activated || trusted; }
+
+  bool has_nvidia_wheels() const { return !site_packages.empty() && is_folder(site_packages / "nvidia"); }
 
   /// The first package whose name starts with `start`.
   const Package* find(std::string_view start) const;

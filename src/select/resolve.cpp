@@ -10,6 +10,7 @@
 #include "registry/registration.hpp"
 #include "select/pairing.hpp"
 #include "select/unusable.hpp"
+#include "select/wheels.hpp"
 #include "util/error.hpp"
 
 #include <fmt/format.h>
@@ -109,7 +110,9 @@ std::optional<Selection> resolve_as_registered(const Host& host, const Store& st
       return selection;
     }
   } catch (const Error& error) {
-    if (error.kind() != ErrorKind::not_installed) {
+    // No search of the machine can cure what is wrong with a project's wheels.
+    if (error.kind() != ErrorKind::not_installed ||
+        (request.cuda.is_wheels() && candidates.toolkits.empty() && request.components.empty())) {
       throw;
     }
   }
@@ -161,16 +164,31 @@ std::optional<Toolkit> recheck(const Host& host, const Toolkit& registered) {
 }
 
 Selection resolve_among(const Host& host, const Entries& entries, const Request& request) {
-  Selection selection = select_toolkit(host, entries, request);
+  const bool means_wheels = request.cuda.is_wheels() && rank_toolkits(entries, request.cuda).empty();
+  Selection selection =
+      means_wheels ? select_wheels(host, Store::of(host), request) : select_toolkit(host, entries, request);
+  if (request.cuda.is_wheels() && !means_wheels) {
+    selection.warnings.push_back(fmt::format(
+        "the toolkit at {} is named 'wheels', so it is selected in the place of the project's wheels; {}",
+        selection.toolkit.root.string(), advice_on_renaming(selection.toolkit)));
+  }
+  const Entries none;
   for (const ComponentKind* kind : managed_kinds(request)) {
-    append_all(selection.bundled, bundled_components(selection.toolkit, kind, entries));
-    pair_component(selection, kind, entries);
+    // Wheels are paired with nothing but their own, unasked.
+    const Entries& copies = means_wheels && !selection.request.components.contains(kind) ? none : entries;
+    append_all(selection.bundled, bundled_components(selection.toolkit, kind, copies));
+    pair_component(selection, kind, copies);
   }
   std::ranges::copy_if(entries.components, std::back_inserter(selection.host_parts),
                        [](const Component& component) { return component.kind->fits_host; });
   const Spec* compat = request.components.get(compat_kind());
   selection.allows_compat = compat == nullptr || compat->kind != Spec::Kind::none;
   return selection;
+}
+
+std::string advice_on_renaming(const Toolkit& toolkit) {
+  return fmt::format("to rename it, run: cudaenv add {} --name {}-wheels", shell_word(toolkit.root.native()),
+                     toolkit.version.text());
 }
 
 Selection configured(Selection selection, const Config& config) {

@@ -31,6 +31,9 @@ Selection resolve_to_toolkit(const Host& host, const Store& store, const Request
 /// Says how the shell's choices differ from what the project's pin asks for; nothing if they do not.
 std::optional<std::string> note_on_override(const Pin& pin, const std::optional<Selection>& selection);
 
+/// For a toolkit whose name hides the spec `wheels`.
+std::string advice_on_renaming(const Toolkit& toolkit);
+
 /// A selection from `resolve_among`, with what the configuration says of `libs` and `compat`. Throws if it
 /// needs a `libs` that cannot be read.
 Selection configured(Selection selection, const Config& config);

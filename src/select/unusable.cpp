@@ -1,6 +1,8 @@
 #include "select/unusable.hpp"
 
 #include "catalog/getting.hpp"
+#include "layout/wheels.hpp"
+#include "python/repair.hpp"
 #include "registry/installed.hpp"
 
 #include <fmt/format.h>
@@ -17,12 +19,19 @@ Hint mend_or_remove(const std::string& name) {
 } // namespace
 
 Hint advice_on_damage(const Toolkit& toolkit) {
+  if (toolkit.name == k_wheels && toolkit.layout == Layout::pip) {
+    return {"install NVIDIA's wheels into that environment again"};
+  }
   return read_receipt(toolkit.root)
              ? Hint{fmt::format("run 'cudaenv install {}' to repair it", toolkit.version.text())}
              : mend_or_remove(toolkit.name);
 }
 
 Hint advice_on_damage(const Component& component) {
+  if (is_among_packages(component.root)) {
+    return {advice_on_wheel(site_of_wheel(component.root),
+                            component.kind->files.main_libraries.front().substr(3))};
+  }
   if (!read_receipt(component.root)) {
     return mend_or_remove(component.name);
   }

@@ -1,5 +1,6 @@
 #include "verify/cached_status.hpp"
 
+#include "layout/wheels.hpp"
 #include "util/process.hpp"
 #include "verify/cache.hpp"
 #include "verify/verify.hpp"
@@ -8,6 +9,14 @@
 
 namespace cudaenv {
 namespace {
+
+/// Entering a folder must never load a file of a Python environment.
+bool has_files_of_packages(const Selection& selection) {
+  return is_among_packages(selection.toolkit.root) ||
+         std::ranges::any_of(selection.components,
+                             [](const auto& selected) { return is_among_packages(selected.second.root); }) ||
+         selection.is_wheels;
+}
 
 /// Nothing if the activation has the probe's libraries already, as it usually does.
 std::optional<Activation> probe_activation_if_different(const Host& host, const Store& store,
@@ -27,7 +36,8 @@ CachedStatus cached_status(const Host& host, const Store& store, const Activatio
   const CachedVerdict cache{host, store, probed};
   const auto known = cache.recall();
   if (!known) {
-    return {.wants_probe = probes_unasked(host, store) && !cache.is_claimed()};
+    return {.wants_probe = !has_files_of_packages(probed.selection) && probes_unasked(host, store) &&
+                           !cache.is_claimed()};
   }
   if (!is_bad(known->verdict)) {
     return {};

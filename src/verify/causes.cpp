@@ -5,6 +5,8 @@
 #include "catalog/getting.hpp"
 #include "catalog/kinds.hpp"
 #include "catalog/toolkits.hpp"
+#include "layout/wheels.hpp"
+#include "python/repair.hpp"
 #include "verify/driver_causes.hpp"
 #include "verify/error_code.hpp"
 
@@ -266,6 +268,9 @@ std::optional<Stage> explain_dropped_gpu(const Evidence& evidence) {
 }
 
 std::string repair_advice(const Selection& selection, const std::string& soname) {
+  if (selection.is_wheels && library_stem(soname).starts_with("lib")) {
+    return advice_on_wheel(site_of_wheel(selection.toolkit.root), library_stem(soname).substr(3));
+  }
   if (const Component* component = component_of(selection, soname)) {
     return fmt::format("reinstall {} in {}, or select another with {}", describe(*component),
                        component->root.string(), option_for(component->kind, "SPEC"));
@@ -280,8 +285,9 @@ Stage explain_absent_blas(const Selection& selection, const std::string& soname)
                     fmt::format("{} opens {} when it runs, and {} has none",
                                 describe(selection.components.at(cudnn_kind())), soname,
                                 selection.toolkit.root.string()),
-                    fmt::format("run '{}', or leave cuDNN out with --cudnn none",
-                                install_command_for_whole(selection.toolkit)));
+                    selection.is_wheels ? repair_advice(selection, soname)
+                                        : fmt::format("run '{}', or leave cuDNN out with --cudnn none",
+                                                      install_command_for_whole(selection.toolkit)));
 }
 
 } // namespace cudaenv

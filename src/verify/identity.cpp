@@ -88,6 +88,9 @@ std::optional<Stage> check_versions(const Evidence& evidence) {
   const ProbeReport& report = evidence.report;
   std::vector<Claim> claims{{"the runtime", runtime_version(report), selection.toolkit.version},
                             {"NVRTC", report.nvrtc, selection.toolkit.version}};
+  if (selection.is_wheels) { // each is resolved by itself, and any of one major go together
+    claims.back().registered = selection.toolkit.version.first(1);
+  }
   for (const auto& [kind, component] : selection.components) {
     if (const StatedIdentity* stated = report.components.get(kind)) {
       claims.push_back({kind->title, stated->version, component.version});

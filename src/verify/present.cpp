@@ -3,6 +3,7 @@
 #include "catalog/kinds.hpp"
 #include "protocol/json_values.hpp"
 #include "util/process.hpp"
+#include "verify/wheels.hpp"
 
 #include <fmt/format.h>
 
@@ -72,6 +73,47 @@ Json compat_json(const std::optional<CompatInUse>& compat) {
                       {"fitted", compat->is_fitted}};
 }
 
+Json::Object members_of(const Selection& selection, const Verification& verification) {
+  Json::Array stages;
+  for (const Stage& stage : verification.stages) {
+    stages.emplace_back(Json::Object{{"name", stage.name},
+                                     {"status", stage.status()},
+                                     {"detail", stage.detail},
+                                     {"ms", rounded(stage.ms)},
+                                     {"gpu", verification.gpus.empty() ? Json{} : Json{stage.gpu}}});
+  }
+  Json::Array libraries;
+  for (const LoadedLibrary& library : verification.libraries) {
+    libraries.push_back(to_json(library));
+  }
+  Json::Array gpus;
+  for (const Gpu& gpu : verification.gpus) {
+    gpus.emplace_back(
+        Json::Object{{"name", gpu.name}, {"uuid", gpu.uuid}, {"capability", gpu.capability.text()}});
+  }
+  Json::Array components;
+  for (const auto& [kind, component] : selection.components) {
+    components.emplace_back(Json::Object{{"kind", kind->key}, {"name", component.name}});
+  }
+  const Component* cudnn = selection.components.get(cudnn_kind());
+  const Stage& decisive = verification.decisive();
+  return {{"verdict", name_of(decisive.verdict)},
+          {"host", host_name()},
+          {"cuda", selection.toolkit.name},
+          {"cudnn", cudnn != nullptr ? Json{cudnn->name} : Json{}},
+          {"components", components},
+          {"cause", decisive.verdict == Verdict::passed ? Json{} : Json{decisive.detail}},
+          {"fix", text_or_null(decisive.fix)},
+          {"driver", text_or_null(verification.driver.text())},
+          {"kernel_driver", text_or_null(verification.kernel_driver.text())},
+          {"compat", compat_json(verification.compat)},
+          {"gpus", gpus},
+          {"ms", rounded(verification.ms)},
+          {"tflops", verification.tflops ? Json{rounded(*verification.tflops)} : Json{}},
+          {"stages", stages},
+          {"libraries", libraries}};
+}
+
 } // namespace
 
 WaitNotice::WaitNotice(const Selection& selection) {
@@ -115,44 +157,15 @@ std::string format_verification(const Selection& selection, const Verification& 
 }
 
 Json::Object verification_json(const Selection& selection, const Verification& verification) {
-  Json::Array stages;
-  for (const Stage& stage : verification.stages) {
-    stages.emplace_back(Json::Object{{"name", stage.name},
-                                     {"status", stage.status()},
-                                     {"detail", stage.detail},
-                                     {"ms", rounded(stage.ms)},
-                                     {"gpu", verification.gpus.empty() ? Json{} : Json{stage.gpu}}});
+  Json::Object members = members_of(selection, verification);
+  Json wheels;
+  if (verification.wheels) {
+    wheels = members_of(verification.wheels->selection, verification.wheels->verification);
+  } else if (selection.is_wheels) {
+    wheels = members;
   }
-  Json::Array libraries;
-  for (const LoadedLibrary& library : verification.libraries) {
-    libraries.push_back(to_json(library));
-  }
-  Json::Array gpus;
-  for (const Gpu& gpu : verification.gpus) {
-    gpus.emplace_back(
-        Json::Object{{"name", gpu.name}, {"uuid", gpu.uuid}, {"capability", gpu.capability.text()}});
-  }
-  Json::Array components;
-  for (const auto& [kind, component] : selection.components) {
-    components.emplace_back(Json::Object{{"kind", kind->key}, {"name", component.name}});
-  }
-  const Component* cudnn = selection.components.get(cudnn_kind());
-  const Stage& decisive = verification.decisive();
-  return {{"verdict", name_of(decisive.verdict)},
-          {"host", host_name()},
-          {"cuda", selection.toolkit.name},
-          {"cudnn", cudnn != nullptr ? Json{cudnn->name} : Json{}},
-          {"components", components},
-          {"cause", decisive.verdict == Verdict::passed ? Json{} : Json{decisive.detail}},
-          {"fix", text_or_null(decisive.fix)},
-          {"driver", text_or_null(verification.driver.text())},
-          {"kernel_driver", text_or_null(verification.kernel_driver.text())},
-          {"compat", compat_json(verification.compat)},
-          {"gpus", gpus},
-          {"ms", rounded(verification.ms)},
-          {"tflops", verification.tflops ? Json{rounded(*verification.tflops)} : Json{}},
-          {"stages", stages},
-          {"libraries", libraries}};
+  members.emplace_back(k_wheels, std::move(wheels));
+  return members;
 }
 
 } // namespace cudaenv

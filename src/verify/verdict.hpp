@@ -2,6 +2,8 @@
 
 #include "protocol/probe_report.hpp"
 
+#include <memory>
+
 namespace cudaenv {
 
 /// From best to worst.
@@ -48,6 +50,8 @@ struct CompatInUse {
   bool is_fitted = false; ///< cudaenv put it on the loader's path, and not the user
 };
 
+struct VerifiedWheels;
+
 struct Verification {
   std::vector<Stage> stages;
   std::vector<LoadedLibrary> libraries; ///< NVIDIA's, the driver's included
@@ -60,6 +64,8 @@ struct Verification {
   std::optional<double> tflops;
   bool left_some_unloaded = false; ///< because they link a library of the driver, which is not here
   bool cudnn_cannot_run = false;   ///< for want of cuBLAS, though that does not fail the selection
+  std::shared_ptr<const VerifiedWheels>
+      wheels; ///< null unless wheels will win over the selection's libraries
 
   /// The stage that gives the verdict, with its cause and fix. A wrong file outranks the failures that it
   /// causes.

@@ -149,6 +149,33 @@ void add_component(ViewContents& view, const Component& component) {
   }
 }
 
+bool is_nvidia_library(std::string_view name) {
+  return is_toolkit_library(name) || kind_owning_library(std::string{name}) != nullptr;
+}
+
+bool is_nvidia_header(std::string_view name) {
+  return is_toolkit_header(name) || kind_owning_header(std::string{name}) != nullptr;
+}
+
+/// A wheel's headers lie beside its library folder.
+Path headers_beside(const Path& libraries) {
+  return libraries.parent_path() / "include";
+}
+
+/// Adds what the view lacks. A component of which it holds a copy takes nothing from another.
+void complete_from_wheels(NamedFiles& links, const Paths& folders, const ByKind<Component>& components) {
+  NamedFiles more;
+  for (const Path& folder : folders) {
+    link_entries(more, "include", {{headers_beside(folder), true}}, is_nvidia_header);
+    link_entries(more, "lib64", {{folder, true}}, is_nvidia_library);
+  }
+  add_linker_names(more, "lib64");
+  ComponentKinds held;
+  std::ranges::transform(components, std::back_inserter(held), [](const auto& copy) { return copy.first; });
+  remove_bundled(more, held);
+  links.merge(more);
+}
+
 std::string nvcc_profile(const Parts& parts) {
   const std::string profile = read_head(find_in(parts.programs, "nvcc.profile").value_or(Path{}), 64 * k_kib);
   return contains_text(profile, "$(_HERE_)/..") ? profile : std::string{k_stock_profile};
@@ -182,6 +209,9 @@ ViewContents plan_view(const Selection& selection, const HostFit& fit) {
   for (const auto& [kind, component] : components) {
     add_component(view, component);
   }
+  if (fit.wheels.complete_toolkit) {
+    complete_from_wheels(links, fit.wheels.libraries, components);
+  }
   if (toolkit.compiler) {
     links.erase("bin/nvcc.profile");
     view.files["bin/nvcc.profile"] = nvcc_profile(parts);
@@ -201,6 +231,15 @@ ViewContents plan_view(const Selection& selection, const HostFit& fit) {
     const Json cuda = Json::Object{{"name", "CUDA SDK"}, {"version", toolkit.version.text()}};
     view.files["version.json"] = Json(Json::Object{{"cuda", cuda}}).dump(2) + '\n';
   }
+  return view;
+}
+
+ViewContents plan_wheels_view(const Paths& folders) {
+  ViewContents view;
+  for (const Path& folder : folders) {
+    link_entries(view.links, "lib64", {{folder, true}}, is_nvidia_library);
+  }
+  add_linker_names(view.links, "lib64"); // some packages open these
   return view;
 }
 
@@ -232,6 +271,10 @@ Paths view_sources(const Selection& selection, const HostFit& fit) {
   for (const auto& [kind, component] : view_components(selection, fit)) {
     sources.insert(sources.end(), {component.library, component.library.parent_path(), component.header,
                                    component.header.parent_path()});
+  }
+  if (fit.wheels.complete_toolkit) {
+    append_all(sources, fit.wheels.libraries);
+    std::ranges::transform(fit.wheels.libraries, std::back_inserter(sources), headers_beside);
   }
   if (const auto& clash = fit.math_clash) {
     sources.insert(sources.end(), {clash->header, clash->header.parent_path()});

@@ -21,6 +21,9 @@ std::string digest_of(const ViewContents& contents);
 
 ViewContents plan_view(const Selection& selection, const HostFit& fit);
 
+/// The view of just the libraries in these folders that have NVIDIA's names.
+ViewContents plan_wheels_view(const Paths& folders);
+
 /// Files and folders of which one changes whenever `plan_view` would give something else.
 Paths view_sources(const Selection& selection, const HostFit& fit);
 

@@ -34,7 +34,15 @@ std::string view_name(const Selection& selection, const HostFit& fit) {
   if (fit.math_clash) {
     parts.push_back("_glibc-" + fit.math_clash->glibc.text());
   }
+  if (selection.is_wheels || fit.wheels.complete_toolkit) {
+    parts.push_back(
+        wheels_view_name(selection.is_wheels ? Paths{selection.toolkit.root} : fit.wheels.libraries));
+  }
   return join(parts, "@");
+}
+
+std::string wheels_view_name(const Paths& folders) {
+  return "_wheels-" + digest(join({folders.begin(), folders.end()}, ":"));
 }
 
 std::string name_with_files(const std::string& name, const ViewContents& contents) {

@@ -1,6 +1,7 @@
 // A view's name says what it is made of:
-// TOOLKIT[@COMPONENT...][@_no-KIND...][@_gcc-MAJOR-DIGEST][@_glibc-RELEASE][@_files-DIGEST]. Different
-// content never shares a name, so nobody changes what another is using. No entry's name starts with "_".
+// TOOLKIT[@COMPONENT...][@_no-KIND...][@_gcc-MAJOR-DIGEST][@_glibc-RELEASE][@_wheels-DIGEST][@_files-DIGEST].
+// Different content never shares a name, so nobody changes what another is using. No entry's name starts with
+// "_".
 #pragma once
 
 #include "view/contents.hpp"
@@ -8,6 +9,9 @@
 namespace cudaenv {
 
 std::string view_name(const Selection& selection, const HostFit& fit);
+
+/// The name of the view that holds only the libraries of an environment's wheels.
+std::string wheels_view_name(const Paths& folders);
 
 /// The name for where the same entries have other files than that view was made of, as on another host.
 std::string name_with_files(const std::string& name, const ViewContents& contents);

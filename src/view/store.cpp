@@ -65,29 +65,29 @@ Paths make_view(const Path& views, const std::string& name, ViewContents content
   return view_parts(view, contents);
 }
 
-} // namespace
+struct WantedView {
+  std::string name;
+  Version version; ///< of its toolkit
+  Paths sources;
+  bool has_own_name = true;
+};
 
-Path current_view(const Host& host, const Store& store, const Selection& selection, const HostFit& fit) {
-  const std::string name = view_name(selection, fit);
-  const Paths sources = view_sources(selection, fit);
+/// `plan` is called only if the view is not known to be whole.
+Path whole_view(const Host& host, const Store& store, const WantedView& wanted,
+                const std::function<ViewContents()>& plan) {
+  const auto& [name, version, sources, has_own_name] = wanted;
   const Path scratch = store.scratch(host);
   // It holds a stamp of the view's parts from when they were whole, and then their paths.
   const CacheEntry whole{host, store, "views",
                          fmt::format("{} {} {} {} {}", k_view_revision, store.root.native(), name,
-                                     selection.toolkit.version.text(), stamp_of(sources))};
+                                     version.text(), stamp_of(sources))};
   if (const Strings known = split(whole.read(), '\0');
       known.size() > 1 && known[0] == stamp_of({known.begin() + 1, known.end()})) {
     return known[1];
   }
 
-  if (name_with_files(name, {}).size() > NAME_MAX) {
-    throw Error{fmt::format("the names of {} are too long together for a view's folder", describe(selection)),
-                Hint{"give the longest a shorter one, with 'cudaenv add PATH --name NAME'"}};
-  }
-  refuse_damaged(selection, fit);
   const bool sources_settled = std::ranges::all_of(sources, has_settled);
-  const ViewContents contents = plan_view(selection, fit);
-  const bool has_own_name = selection.toolkit.compiler || !selection.had_compiler;
+  const ViewContents contents = plan();
   Paths parts;
   try {
     // A root that cannot be written may have the view already.
@@ -105,6 +105,27 @@ Path current_view(const Host& host, const Store& store, const Selection& selecti
     whole.write(stamp_of(parts) + '\0' + join({parts.begin(), parts.end()}, k_nul));
   }
   return parts.front();
+}
+
+} // namespace
+
+Path current_view(const Host& host, const Store& store, const Selection& selection, const HostFit& fit) {
+  const WantedView wanted{view_name(selection, fit), selection.toolkit.version, view_sources(selection, fit),
+                          selection.toolkit.compiler || !selection.had_compiler};
+  return whole_view(host, store, wanted, [&] {
+    if (name_with_files(wanted.name, {}).size() > NAME_MAX) {
+      throw Error{
+          fmt::format("the names of {} are too long together for a view's folder", describe(selection)),
+          Hint{"give the longest a shorter one, with 'cudaenv add PATH --name NAME'"}};
+    }
+    refuse_damaged(selection, fit);
+    return plan_view(selection, fit);
+  });
+}
+
+Path current_wheels_view(const Host& host, const Store& store, const Paths& folders) {
+  return whole_view(host, store, {.name = wheels_view_name(folders), .sources = folders},
+                    [&] { return plan_wheels_view(folders); });
 }
 
 void forget_in_views(const Store& store, std::string_view name, const Path& deleted) {

@@ -10,6 +10,9 @@ namespace cudaenv {
 /// written.
 Path current_view(const Host& host, const Store& store, const Selection& selection, const HostFit& fit);
 
+/// The same for the view that holds only the libraries in these folders of wheels.
+Path current_wheels_view(const Host& host, const Store& store, const Paths& folders);
+
 /// After the entry of this name was deleted with its folder. A toolkit's views go too. Those with a component
 /// lose only its links, since a program may have their path for the toolkit's libraries.
 void forget_in_views(const Store& store, std::string_view name, const Path& deleted);

@@ -31,7 +31,7 @@ bool needs_view(const Selection& selection, const HostFit& fit) {
   const auto is_served = [&](const ComponentKind* kind) {
     return holds_just(selection, kind, components.get(kind));
   };
-  return !selection.toolkit.parts.standard || fit.changes_builds() ||
+  return !selection.toolkit.parts.standard || fit.changes_builds() || fit.wheels.complete_toolkit ||
          !std::ranges::all_of(managed_kinds(selection.request), is_served);
 }
 
@@ -46,6 +46,9 @@ Tree prepare_tree(const Host& host, const Store& store, const Selection& selecti
   // comes back.
   tree.programs = {tree.root / "bin"};
   tree.libraries = {tree.root / "lib64"};
+  if (fit.wheels.need_view) {
+    tree.wheels = current_wheels_view(host, store, fit.wheels.libraries) / "lib64";
+  }
   if (!parts.cupti.empty()) {
     tree.libraries.push_back(tree.root / "extras/CUPTI/lib64");
   }
@@ -62,6 +65,10 @@ Tree prepare_tree(const Host& host, const Store& store, const Selection& selecti
 }
 
 Tree prepare_shared_tree(const Host& host, const Store& store, const Selection& selection) {
+  if (selection.is_wheels) {
+    throw Error{"'wheels' means the CUDA of one Python environment, so it cannot be linked or exported",
+                Hint{"name a toolkit from 'cudaenv list', or start the program with 'cudaenv exec'"}};
+  }
   Tree tree = prepare_tree(host, store, selection, {});
   if (tree.is_view && tree.root.parent_path().parent_path() != store.root) {
     throw Error{fmt::format("{} needs a view that lasts, and cudaenv's folder cannot be written",

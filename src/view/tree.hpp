@@ -11,6 +11,7 @@ struct Tree {
   bool is_view = false;
   Paths programs;
   Paths libraries; ///< with CUPTI's folder
+  Path wheels;     ///< the folder that stands for the wheels' library folders, if they need a view
   Paths stubs;
   Paths pkgconfig;
   Path nvcc; ///< empty without a compiler; a script where it hands nvcc another gcc

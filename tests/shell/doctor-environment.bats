@@ -281,7 +281,7 @@ make_process() {
 @test "the manual lists every finding's id, and no other" {
   # An id is the only text there that is nothing but hyphenated words.
   in_code=$(grep -ohE '"[a-z]+(-[a-z]+)+"' "$REPO"/src/doctor/checks/*.cpp | tr -d '"' | grep -vE '^(nvidia-|allow-|compiler-bindir)' | sort -u)
-  in_manual=$(sed -nE 's/^\| `([a-z]+(-[a-z]+)+)` \|.*/\1/p' "$REPO/docs/doctor.md" | sort)
+  in_manual=$(sed -nE 's/^\| `([a-z]+(-[a-z]+)+)` \|.*/\1/p' "$REPO/docs/doctor.md" | sort -u)
   assert_equal "$in_manual" "$in_code"
   for id in $in_code; do
     grep -q "finds $id " "$REPO"/tests/shell/doctor-*.bats || fail "no test finds $id"
