@@ -34,9 +34,9 @@ std::optional<DriverCure> cure_for_driver(const Host& host, const Store& store, 
 }
 
 std::string why_driver_falls_short(const DriverCure& cure) {
-  return fmt::format("driver {} {} CUDA {}", cure.driver.version.text(),
-                     cure.fit == DriverFit::too_old ? "is too old for" : "cannot compile the PTX of",
-                     cure.cuda.text());
+  return fmt::format("{}CUDA {} needs a newer driver than {}",
+                     cure.fit == DriverFit::too_old ? "" : "the PTX of ", cure.cuda.text(),
+                     cure.driver.version.text());
 }
 
 } // namespace

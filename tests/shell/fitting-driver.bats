@@ -118,18 +118,18 @@ libcuda_under() {
 @test "one line names all that is missing, with one command" {
   cudaenv remove compat-13.2-595.45.04 && cudaenv remove compat-13.1-590.48.01
   run cudaenv current
-  assert_output_has "driver 535.183.01 is too old for CUDA 13.2; run 'cudaenv install 13.2 --with compat'"
+  assert_output_has "CUDA 13.2 needs a newer driver than 535.183.01; run 'cudaenv install 13.2 --with compat'"
   make_node "$SYS" 580.95.05 "$H100"
   usual_gcc 16
   run cudaenv current
-  assert_output_has "only gcc 16, and driver 580.95.05 cannot compile the PTX of CUDA 13.2; run 'cudaenv install 13.2 --with"
+  assert_output_has "only gcc 16, and the PTX of CUDA 13.2 needs a newer driver than 580.95.05; run 'cudaenv install 13.2 --with"
   assert_output_has ' --with gcc' ' --with compat'
 }
 
 @test "where none can be used the advice is an older build, unless only PTX is lost" {
   make_node "$SYS" 535.183.01 'NVIDIA GeForce RTX 4090'
   run cudaenv current
-  assert_output_has 'too old for CUDA 13.2, and NVIDIA allows no compat library on the NVIDIA GeForce RTX 4090' 'older build'
+  assert_output_has 'newer driver than 535.183.01, and NVIDIA allows no compat library on the NVIDIA GeForce RTX 4090' 'older build'
   make_node "$SYS" 470.256.02 "$H100"
   run cudaenv current
   assert_output_has 'no compat library for CUDA 13.2 is known to run on driver 470' 'older build'
@@ -141,7 +141,7 @@ libcuda_under() {
 @test "the setting that keeps a needed library out is named" {
   export CUDAENV_COMPAT=off
   run cudaenv current
-  assert_output_has "driver 535.183.01 is too old for CUDA 13.2" "run 'unset CUDAENV_COMPAT'"
+  assert_output_has "CUDA 13.2 needs a newer driver than 535.183.01" "run 'unset CUDAENV_COMPAT'"
   unset CUDAENV_COMPAT
   assert_equal "$(cudaenv current 2>&1 | tail -n +2)" "fitted: the compat library of CUDA 13.2 ($NEW)"
 }
