@@ -3,6 +3,7 @@
 #include "cli/commands.hpp"
 #include "cli/common/choice.hpp"
 #include "cli/install_list.hpp"
+#include "hook/known_project.hpp"
 #include "model/spec_mistakes.hpp"
 #include "registry/registration.hpp"
 #include "select/request.hpp"
@@ -139,6 +140,9 @@ Exit run(const Invocation& call) {
   refuse_component_as_toolkit(call, words);
   if (call.arguments.has("--json") && !call.arguments.has("--list") && !call.arguments.has("--dry-run")) {
     throw Error{"--json goes only with --list or --dry-run", Hint{"leave it out"}, ErrorKind::usage};
+  }
+  if (!call.arguments.has("--list") && !call.arguments.has("--dry-run")) {
+    remember_nearest_project(call.host, call.store);
   }
   if (!words.empty() && std::ranges::all_of(words, names_a_file)) {
     return run_with_files(call);

@@ -2,6 +2,7 @@
 #include "cli/common/choice.hpp"
 #include "cli/common/setting.hpp"
 #include "ops/pin_update.hpp"
+#include "registry/projects.hpp"
 #include "util/terminal.hpp"
 #include "util/write.hpp"
 
@@ -20,11 +21,15 @@ Exit run(const Invocation& call) {
   }
   if (call.arguments.has("--unset")) {
     say(fmt::format("{} {}", remove_file(file) ? "removed" : "there is no", file.string()));
+    if (!is_present(call.host.cwd / k_foreign_pin_name)) {
+      forget_unpinned_project(call.store, call.host.cwd);
+    }
     return Exit::done;
   }
   const Choices edit =
       checked_edit(call, file, choices_of(call.arguments), Spelling::portable, check_options(call.arguments));
   write_pin(file, edit);
+  remember_project(call.store, call.host.cwd);
   say(fmt::format("pinned {} in {}", describe(edit), file.string()));
   return Exit::done;
 }

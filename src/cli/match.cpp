@@ -7,6 +7,7 @@
 #include "host/cards.hpp"
 #include "host/jetson.hpp"
 #include "python/frameworks.hpp"
+#include "registry/projects.hpp"
 #include "registry/registration.hpp"
 #include "select/pin.hpp"
 #include "util/json.hpp"
@@ -243,6 +244,7 @@ Exit run_match(const Invocation& call) {
   }
   if (pins) {
     pin_match(call.host.cwd / k_pin_name, match, question.cudnns);
+    remember_project(call.store, call.host.cwd);
   }
   if (call.arguments.has("--json")) {
     const auto or_null = [](bool known, const std::string& text) { return known ? Json{text} : Json{}; };

@@ -2,6 +2,7 @@
 
 #include "activate/switch.hpp"
 #include "catalog/getting.hpp"
+#include "hook/known_project.hpp"
 #include "layout/owner.hpp"
 #include "model/spec_mistakes.hpp"
 #include "select/request.hpp"
@@ -87,6 +88,7 @@ ShellUpdate plan_shell_update(const Host& host, const Store& store) {
   try {
     const Pin pin = current_request(host, store);
     request = pin.request;
+    remember_project_of(host, store, pin);
     return plan_shell_update_for(host, store, pin, resolve(host, store, pin.request));
   } catch (const Error& error) {
     return plan_unmet_update(host, request, error);

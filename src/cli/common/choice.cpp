@@ -2,6 +2,7 @@
 
 #include "activate/activation.hpp"
 #include "catalog/kinds.hpp"
+#include "hook/known_project.hpp"
 #include "select/resolve.hpp"
 #include "util/terminal.hpp"
 
@@ -87,6 +88,7 @@ Launch chosen_launch(const Invocation& call) {
   host.environment = with_choices(host.environment, choices_of(call.arguments));
   const bool verify = call.arguments.has("--verify");
   const Pin pin = chosen_pin(call);
+  remember_project_of(call.host, call.store, pin);
   auto selection = with_warnings_said(verify ? resolve_to_toolkit(call.host, call.store, pin.request)
                                              : resolve(call.host, call.store, pin.request));
   // A batch job inherits the `use` of the shell that submitted it.
