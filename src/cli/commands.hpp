@@ -19,6 +19,7 @@ Command install_command();
 Command link_command();
 Command list_command();
 Command local_command();
+Command lock_command();
 Command match_command();
 Command prefix_command();
 Command prompt_command();

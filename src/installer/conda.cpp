@@ -7,8 +7,11 @@
 #include "installer/plan/host_parts.hpp"
 #include "installer/plan/names.hpp"
 #include "installer/plan/releases.hpp"
+#include "installer/stop.hpp"
+#include "installer/tool_progress.hpp"
 #include "installer/tree.hpp"
 #include "installer/watchdog.hpp"
+#include "lock/lock.hpp"
 #include "util/terminal.hpp"
 #include "util/write.hpp"
 
@@ -36,38 +39,6 @@ std::optional<Path> find_conda(const Environment& environment) {
   return std::nullopt;
 }
 
-std::string pinned(std::string_view package, const Version& version) {
-  return version.empty() ? std::string{package} : fmt::format("{}={}", package, version.text());
-}
-
-/// The package that ties the others to one CUDA.
-std::string cuda_pin(const Version& cuda) {
-  return pinned(cuda.major() < k_first_split ? "cudatoolkit" : "cuda-version", cuda.series());
-}
-
-Strings split_packages(const Version& cuda, const InstallOrder& order) {
-  const Profile profile = order.profile;
-  Strings packages{cuda_pin(cuda), "cuda-nvcc-impl", "cuda-cudart-dev", "cuda-driver-dev"};
-  const auto add = [&](std::string_view names) {
-    std::ranges::copy(split(names, ' '), std::back_inserter(packages));
-  };
-  if (profile >= Profile::standard) {
-    add("libcublas-dev libcufft-dev libcurand-dev libcusolver-dev libcusparse-dev cuda-nvrtc-dev "
-        "cuda-cupti-dev "
-        "cuda-nvtx-dev cuda-nvml-dev cuda-cuobjdump cuda-nvdisasm cuda-nvprune cuda-cuxxfilt "
-        "cuda-profiler-api");
-    packages.push_back(pinned("libnvjitlink-dev", cuda.series())); // left free, it takes the major's newest
-    add(cuda >= Version{12, 4} ? "libnvfatbin-dev" : "");
-  }
-  if (profile == Profile::minimal && order.with_cublas) {
-    add("libcublas");
-  }
-  if (profile == Profile::full) {
-    add("libnpp-dev libnvjpeg-dev libcufile-dev cuda-gdb cuda-sanitizer-api");
-  }
-  return packages;
-}
-
 /// Moves a component's own files out of an environment, which also holds what its packages depend on.
 void move_component(const ComponentKind* kind, const Path& prefix, const Path& tree) {
   Paths places = glob_paths(prefix, "lib/cmake/" + kind->key);
@@ -88,19 +59,28 @@ void move_component(const ComponentKind* kind, const Path& prefix, const Path& t
   }
 }
 
-/// conda describes a package in full only among those to fetch, and mamba among those to link too.
-Artifact artifact_of(const Json& linked, const Json& to_fetch) {
-  const std::string name = linked["name"].text();
-  const auto& fetched = to_fetch.items();
-  const auto download =
-      std::ranges::find(fetched, name, [](const Json& package) { return package["name"].text(); });
-  const Json& record = download != fetched.end() ? *download : linked;
-  return {.package = name,
-          .version = Version::parse_prefix(linked["version"].text()).value_or(Version{}),
-          .name = record["fn"].text(),
-          .sha256 = record["sha256"].text(),
-          .size = static_cast<std::uint64_t>(record["size"].integer()),
-          .cached = download == fetched.end()};
+/// Gives each package the name, size and checksum that the environment records. Throws if one is not the
+/// planned file.
+void record_packages(const Path& prefix, PlannedItem& item) {
+  for (Artifact& package : item.artifacts) {
+    for (const Path& file : glob_paths(prefix / "conda-meta", package.package + "-[0-9]*.json")) {
+      const Json record = Json::parse(read_head(file, 64 * k_mib)).value_or(Json{});
+      const std::string sha256 = record["sha256"].text();
+      if (record["name"].text() != package.package || sha256.empty()) {
+        continue;
+      }
+      if (item.is_locked && sha256 != package.sha256) {
+        throw differs_from_lock(package, sha256);
+      }
+      package.name = record["fn"].text();
+      package.sha256 = sha256;
+      package.size = static_cast<std::uint64_t>(record["size"].integer());
+    }
+  }
+}
+
+bool has_checksums(const std::vector<Artifact>& packages) {
+  return std::ranges::none_of(packages, [](const Artifact& package) { return package.sha256.empty(); });
 }
 
 } // namespace
@@ -114,11 +94,6 @@ CondaSource::CondaSource(const Host& host) : m_environment{host.environment}, m_
   m_environment.set("MAMBA_SAFETY_CHECKS", "enabled");
 }
 
-Version CondaSource::Solution::version_of(std::string_view package) const {
-  const auto found = std::ranges::find(packages, package, &Artifact::package);
-  return found != packages.end() ? found->version : Version{};
-}
-
 PlannedItem CondaSource::plan_toolkit(const Version& wanted, const InstallOrder& order) {
   const bool is_split = wanted.empty() || wanted.major() >= k_first_split;
   Version cuda = wanted.series();
@@ -126,7 +101,7 @@ PlannedItem CondaSource::plan_toolkit(const Version& wanted, const InstallOrder&
     cuda = solve({pinned("cuda-version", wanted), "cuda-nvcc-impl"}, wanted).version_of("cuda-version");
   }
   const Strings packages =
-      is_split ? split_packages(cuda, order)
+      is_split ? split_packages(cuda, order.profile, order.with_cublas)
                : Strings{pinned("cudatoolkit", release_meant(wanted).first(wanted.major() < 11 ? 2 : 3))};
   const Solution solution = solve(packages, cuda);
   const Version build = solution.version_of(is_split ? "cuda-cudart" : "cudatoolkit");
@@ -156,7 +131,8 @@ PlannedItem CondaSource::plan_toolkit(const Version& wanted, const InstallOrder&
           .folder_name = release.text() + "-conda",
           .title = fmt::format("CUDA {} from conda-forge", release.text()),
           .toolkit = cuda,
-          .requirements = packages};
+          .requirements = packages,
+          .addresses = solution.addresses};
 }
 
 PlannedItem CondaSource::plan_component(const Wanted& wanted, const Version& cuda,
@@ -202,7 +178,8 @@ PlannedItem CondaSource::plan_component(const Wanted& wanted, const Version& cud
           .title = fmt::format("{} {} for CUDA {} from conda-forge", kind->title, release.first(3).text(),
                                build.text()),
           .toolkit = cuda,
-          .requirements = requirements};
+          .requirements = requirements,
+          .addresses = solution.addresses};
 }
 
 PlannedItem CondaSource::plan_compat(const std::vector<CompatLibrary>& candidates) {
@@ -234,7 +211,7 @@ PlannedItem CondaSource::plan_gcc(const Version& wanted) {
   const Strings requirements = gcc_requirements(
       wanted, m_platform.machine, Version::parse_prefix(::gnu_get_libc_version()).value_or(Version{}));
   const Solution solution = try_to_solve(requirements, {});
-  const Version release = solution.version_of(requirements.front().substr(0, requirements.front().find('=')));
+  const Version release = solution.version_of(package_in(requirements.front()));
   if (release.empty()) {
     show_excerpt(solution.complaint);
     throw Error{
@@ -247,7 +224,34 @@ PlannedItem CondaSource::plan_gcc(const Version& wanted) {
           .artifacts = count_once(solution.packages),
           .folder_name = "gcc-" + release.text(),
           .title = fmt::format("gcc {} from conda-forge", release.text()),
-          .requirements = requirements};
+          .requirements = requirements,
+          .addresses = solution.addresses};
+}
+
+PlannedItem CondaSource::plan_locked(PlannedItem part) {
+  require_stated_version(part, m_platform.machine);
+  if (part.kind != gcc_kind() && part.kind != compat_kind()) {
+    require_server_builds(part.toolkit);
+  }
+  // A component may have been solved beside a later CUDA of the same major.
+  const auto tie = std::ranges::find(part.artifacts, "cuda-version", &Artifact::package);
+  part.toolkit = tie != part.artifacts.end() ? tie->version : part.toolkit;
+  part.requirements = exact_requirements(part.artifacts);
+  m_needs_records = true;
+  const Solution solution = try_to_solve(part.requirements, part.toolkit, "the lock's packages");
+  if (solution.packages.empty()) {
+    show_excerpt(solution.complaint);
+    throw Error{
+        fmt::format("{} cannot get the lock's packages for {} from conda-forge",
+                    program().filename().string(), describe_part(part)),
+        Hint{"if the channel has withdrawn one, or this host cannot run it, run 'cudaenv lock --upgrade'"}};
+  }
+  require_brought_by(part, own_packages(part, m_platform.machine),
+                     part.kind == compat_kind() ? Dependencies{} : solution.dependencies);
+  require_same_files(part, solution.packages);
+  part.artifacts = count_once(solution.packages);
+  part.addresses = solution.addresses;
+  return part;
 }
 
 void CondaSource::complete(PlannedItem& item, StagingFolder& stage) const {
@@ -295,35 +299,47 @@ Process CondaSource::creation(const Path& prefix, const Strings& requirements, c
   return process;
 }
 
-CondaSource::Solution CondaSource::try_to_solve(const Strings& requirements, const Version& cuda) const {
-  const Path never_made =
-      std::filesystem::temp_directory_path() / fmt::format("cudaenv-dry-run.{}", ::getpid());
-  Process process = creation(never_made, requirements, cuda);
+Solution CondaSource::try_to_solve(const Strings& requirements, const Version& cuda,
+                                   std::string_view shown) const {
+  const Path temporary = std::filesystem::temp_directory_path();
+  Process process = creation(temporary / fmt::format("cudaenv-dry-run.{}", ::getpid()), requirements, cuda);
   process.arguments.insert(process.arguments.end(), {"--dry-run", "--json"});
-  // It can take minutes, or wait for another conda, and says nothing meanwhile.
-  say(fmt::format("asking {} for {}", program().filename().string(), join(requirements, " ")));
-  const Outcome outcome = run_watched(process, program().filename());
-  const Json answer = Json::parse(outcome.output).value_or(Json{});
-  if (outcome.status != 0 || answer["actions"]["LINK"].items().empty()) {
-    Strings reasons{answer["message"].text(), outcome.errors};
-    for (const Json& problem : answer["solver_problems"].items()) {
-      reasons.push_back(problem.text());
-    }
-    return {.complaint = join(reasons, "\n")};
+  if (patience() == Patience::brief) {
+    process.environment.set("CONDA_REMOTE_MAX_RETRIES", "1");
+    process.environment.set("MAMBA_REMOTE_MAX_RETRIES", "1");
   }
-  Solution solution;
-  for (const Json& package : answer["actions"]["LINK"].items()) {
-    solution.packages.push_back(artifact_of(package, answer["actions"]["FETCH"]));
+  const std::string name = program().filename();
+  // It can take minutes, or wait for another conda, and says nothing meanwhile.
+  say(fmt::format("asking {} for {}", name, shown.empty() ? join(requirements, " ") : shown));
+  const Outcome outcome = run_watched(process, name);
+  Solution solution = Solution::parse(outcome.output);
+  if (outcome.status != 0 || solution.packages.empty()) {
+    const std::string complaint = solution.complaint + '\n' + outcome.errors;
+    if (solution.is_unreachable) {
+      show_excerpt(complaint);
+      throw Unreachable{fmt::format("{} cannot reach conda-forge", name),
+                        Hint{"check the network and its settings"}};
+    }
+    return {.complaint = complaint};
+  }
+  if (m_needs_records && !has_checksums(solution.packages)) { // conda does not describe what it has cached
+    const WorkFolder empty_cache{temporary, "cudaenv-conda."};
+    process.environment.set("CONDA_PKGS_DIRS", empty_cache.path());
+    return Solution::parse(run_watched(process, name).output);
   }
   return solution;
 }
 
-CondaSource::Solution CondaSource::solve(const Strings& requirements, const Version& cuda) const {
+void CondaSource::require_server_builds(const Version& cuda) const {
   if (m_platform.jetson && cuda.size() >= 2 && !m_platform.jetson->takes_server_builds(cuda)) {
     throw Unavailable{
         fmt::format("conda-forge would give CUDA {} as built for Arm servers, which this Jetson does not run",
                     cuda.series().text())};
   }
+}
+
+Solution CondaSource::solve(const Strings& requirements, const Version& cuda) const {
+  require_server_builds(cuda);
   Solution solution = try_to_solve(requirements, cuda);
   if (solution.packages.empty()) {
     show_excerpt(solution.complaint);
@@ -341,16 +357,41 @@ std::vector<Artifact> CondaSource::count_once(std::vector<Artifact> packages) {
   return packages;
 }
 
-void CondaSource::create(const Path& prefix, const PlannedItem& item, bool distrusts_cache) const {
-  Process process = creation(prefix, item.requirements, item.toolkit);
-  if (distrusts_cache) { // they then compare checksums too, and conda refuses a damaged package
-    process.environment.set("CONDA_SAFETY_CHECKS", "enabled");
-    process.environment.set("CONDA_EXTRA_SAFETY_CHECKS", "true");
-    process.environment.set("MAMBA_EXTRA_SAFETY_CHECKS", "true");
-  }
+bool CondaSource::takes_addresses() const {
+  // mamba prints its version alone, and conda does not. This is the oldest release that was seen to check
+  // the SHA-256 in an address, and to leave whole records in the package cache.
+  const Version oldest{2, 9};
+  const Outcome outcome = run({{program(), "--version"}, m_environment});
+  return Version::parse(trim(outcome.output)).value_or(Version{}) >= oldest;
+}
+
+void CondaSource::create(const Path& prefix, PlannedItem& item, bool distrusts_cache) const {
   const std::string name = program().filename();
+  const auto creation_from = [&](const Strings& arguments) {
+    Process process = creation(prefix, arguments, item.toolkit);
+    if (distrusts_cache) { // they then compare checksums too, and conda refuses a damaged package
+      process.environment.set("CONDA_SAFETY_CHECKS", "enabled");
+      process.environment.set("CONDA_EXTRA_SAFETY_CHECKS", "true");
+      process.environment.set("MAMBA_EXTRA_SAFETY_CHECKS", "true");
+    }
+    return process;
+  };
   say(fmt::format("{} is downloading and unpacking {}, which can take some minutes", name, item.folder_name));
-  run_to_success(process, name);
+  const ToolProgress progress{item.artifacts};
+
+  // Addresses spare a second solve. They can fail where the solver would not, as they carry no password.
+  if (!item.addresses.empty() && takes_addresses()) {
+    const Path list = prefix.parent_path() / "packages.txt";
+    write_file(list, "@EXPLICIT\n" + join(item.addresses, "\n") + '\n', Durability::disposable);
+    if (run_watched(creation_from({"--file", list}), name).status == 0) {
+      return;
+    }
+    throw_if_stopped();
+    std::filesystem::remove_all(prefix);
+  }
+  const Strings exact = exact_requirements(item.artifacts);
+  run_to_success(creation_from(exact.empty() ? item.requirements : exact), name);
+  record_packages(prefix, item);
 }
 
 } // namespace cudaenv

@@ -74,6 +74,9 @@ std::vector<CompatLibrary> compats_to_fetch(const Host& host, const Wanted& want
                                                  .reason = "cudaenv has no compat library for a Jetson"}
                                     : plan_compat_for(wanted.prefix, cudas, driver);
 
+  if (order.action == InstallOrder::Action::resolve && !plan.candidates.empty()) {
+    return plan.candidates;
+  }
   const std::optional<Spec> spec = spec_of(wanted);
   for (const FoundCompat& found :
        available_compats(visible_registry(Store::of(host)).components, spec ? &*spec : nullptr)) {

@@ -136,7 +136,7 @@ public:
       const std::string reason =
           status >= 400 || code == CURLE_OK ? fmt::format("HTTP status {}", status) : curls_words;
       throw TransferError{fmt::format("cannot download {}: {}", shown_url(m_url), reason),
-                          hint_for(code, kind), kind, retry_after()};
+                          hint_for(code, kind), kind, retry_after(), status};
     }
     curl_off_t length = -1;
     curl_easy_getinfo(m_handle, CURLINFO_CONTENT_LENGTH_DOWNLOAD_T, &length);
@@ -273,6 +273,26 @@ std::uint64_t fetch_size(const std::string& url) {
       require_first_byte(url);
     }
     return 0; // some proxies refuse HEAD, and the download itself reports any other trouble
+  }
+}
+
+std::optional<std::string> why_no_answer(const std::string& url) {
+  for (bool is_first_try = true;; is_first_try = false) {
+    try {
+      Request request{url};
+      request.set(CURLOPT_NOBODY, 1L);
+      request.set(CURLOPT_TIMEOUT, static_cast<long>(install_timeout(std::chrono::seconds{3}).count()));
+      request.perform([](std::string_view) {});
+      return std::nullopt;
+    } catch (const TransferError& error) {
+      const bool is_from_gateway = error.status() >= 502 && error.status() <= 504;
+      if (error.may_mean_absent() || (error.status() != 0 && !is_from_gateway)) {
+        return std::nullopt;
+      }
+      if (error.reason() != Kind::passing || !is_first_try) {
+        return error.what();
+      }
+    }
   }
 }
 

@@ -22,17 +22,21 @@ public:
     lasting,
   };
 
-  TransferError(const std::string& message, Hint hint, Kind reason, std::chrono::seconds retry_after = {})
-      : Error{message, std::move(hint)}, m_reason{reason}, m_retry_after{retry_after} {}
+  TransferError(const std::string& message, Hint hint, Kind reason, std::chrono::seconds retry_after = {},
+                long status = 0)
+      : Error{message, std::move(hint)}, m_reason{reason}, m_retry_after{retry_after}, m_status{status} {}
 
   Kind reason() const { return m_reason; }
   bool may_mean_absent() const { return m_reason == Kind::missing || m_reason == Kind::forbidden; }
   /// How long the server asked us to wait; zero if it did not.
   std::chrono::seconds retry_after() const { return m_retry_after; }
+  /// HTTP's; 0 if no server answered.
+  long status() const { return m_status; }
 
 private:
   Kind m_reason;
   std::chrono::seconds m_retry_after;
+  long m_status;
 };
 
 /// The pauses between tries, each twice as long as the one before, or as long as the server asks.
@@ -67,6 +71,10 @@ std::string fetch_text(const std::string& url, std::size_t limit, BackOff back_o
 
 /// The size that the server announces; 0 if it does not.
 std::uint64_t fetch_size(const std::string& url);
+
+/// Asks for the address's headers, for at most a few seconds. Nothing if the server answers, even that it has
+/// no such file.
+std::optional<std::string> why_no_answer(const std::string& url);
 
 /// The path of a file: address; nothing for any other.
 std::optional<Path> local_path(const std::string& url);

@@ -4,6 +4,7 @@
 #include "installer/pipeline.hpp"
 #include "installer/stop.hpp"
 #include "installer/tree.hpp"
+#include "lock/lock.hpp"
 #include "registry/damage.hpp"
 #include "registry/file_list.hpp"
 #include "util/terminal.hpp"
@@ -55,7 +56,7 @@ bool holds_item(const PlannedItem& item, const Path& root, std::set<Path>& repor
   if (!damage.empty() && reported.insert(folder).second) {
     say(fmt::format("{} is damaged, and has to be installed again: {}", item.folder_name, first_few(damage)));
   }
-  return damage.empty() && holds_as_much(*receipt, item);
+  return damage.empty() && (item.is_locked ? has_files_of(*receipt, item) : holds_as_much(*receipt, item));
 }
 
 /// An item on its way.
@@ -87,7 +88,7 @@ std::vector<Task> downloads_for(std::deque<StagedItem>& staged, const Source& so
 
 InstallPlan plan_install(Source& source, InstallOrder order, const Path& root) {
   InstallPlan plan = source.plan(order);
-  if (plan.empty()) {
+  if (plan.empty() || plan.front().is_locked) {
     return plan;
   }
   const PlannedItem& first = plan.front();

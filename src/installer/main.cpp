@@ -18,11 +18,11 @@
 namespace cudaenv {
 namespace {
 
-std::unique_ptr<Source> source_for(const InstallOrder& order, const Host& host) {
+std::unique_ptr<Source> source_for(const InstallOrder& order, const Host& host, const Path& root) {
   if (!order.files.empty()) {
     return std::make_unique<FileSource>(host);
   }
-  return std::make_unique<SourceList>(host);
+  return std::make_unique<SourceList>(host, root);
 }
 
 /// Shows what would be installed, and answers with the same.
@@ -44,7 +44,12 @@ Json answer(const InstallOrder& order, const Host& host) {
     return list_releases(order, host);
   }
   const Path root = Store::of(host).writable_root();
-  const std::unique_ptr<Source> source = source_for(order, host);
+  const std::unique_ptr<Source> source = source_for(order, host, root);
+  if (order.action == InstallOrder::Action::resolve) {
+    Json::Array receipts;
+    std::ranges::transform(source->plan(order), std::back_inserter(receipts), receipt_members);
+    return receipts;
+  }
   const InstallPlan plan = plan_install(*source, order, root);
   if (order.action == InstallOrder::Action::dry_run) {
     return dry_run(plan, order, root);

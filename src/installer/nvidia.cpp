@@ -5,6 +5,7 @@
 #include "installer/component_package.hpp"
 #include "installer/http.hpp"
 #include "installer/plan/host_parts.hpp"
+#include "installer/plan/locked.hpp"
 #include "installer/plan/names.hpp"
 #include "installer/runfile.hpp"
 #include "installer/tree.hpp"
@@ -156,6 +157,30 @@ PlannedItem NvidiaSource::plan_compat(const std::vector<CompatLibrary>& candidat
   }
   throw Unavailable{fmt::format("there is no download of the compat library for CUDA {} on {}",
                                 candidates.front().cuda.text(), m_platform.name())};
+}
+
+PlannedItem NvidiaSource::plan_locked(PlannedItem part) {
+  PlannedItem offered;
+  if (part.kind == nullptr) {
+    offered = plan_toolkit(part.version, {.profile = part.profile, .with_cublas = has_cublas(part)});
+  } else if (part.kind == compat_kind()) {
+    offered = plan_compat({{part.version, part.artifacts.front().version}});
+  } else {
+    offered = plan_component({part.kind, part.version}, part.toolkit, {});
+  }
+  require_same_files(part, offered.artifacts);
+  part.source = offered.source; // a runfile is NVIDIA's too
+  part.artifacts = offered.artifacts;
+  return part;
+}
+
+void NvidiaSource::set_patience(Patience patience) {
+  if (patience == Patience::brief && !m_has_answered) {
+    if (const auto why = why_no_answer(folder_url("cuda"))) {
+      throw Unreachable{*why};
+    }
+    m_has_answered = true;
+  }
 }
 
 void NvidiaSource::unpack(const PlannedItem& item, const Artifact& artifact, const Path& file,

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "host/host.hpp"
+#include "host/platform.hpp"
 #include "installer/plan/manifest.hpp"
-#include "installer/plan/platforms.hpp"
 #include "installer/plan/releases.hpp"
 #include "installer/source.hpp"
 
@@ -26,6 +26,9 @@ public:
   PlannedItem plan_component(const Wanted& wanted, const Version& cuda,
                              const std::vector<Version>& capabilities) override;
   PlannedItem plan_compat(const std::vector<CompatLibrary>& candidates) override;
+  PlannedItem plan_locked(PlannedItem part) override;
+  /// Brief patience is one quick question to the server, before anything else.
+  void set_patience(Patience patience) override;
 
   void unpack(const PlannedItem& item, const Artifact& artifact, const Path& file, StagingFolder& stage,
               Meter& meter) const override;
@@ -51,6 +54,7 @@ private:
   Host m_host;
   std::string m_mirror; ///< empty without one
   Platform m_platform;
+  bool m_has_answered = false;
 };
 
 } // namespace cudaenv

@@ -2,9 +2,12 @@
 
 #include "catalog/getting.hpp"
 #include "catalog/kinds.hpp"
+#include "installer/download.hpp"
 #include "installer/http.hpp"
+#include "installer/plan/locked.hpp"
 #include "installer/plan/names.hpp"
 #include "installer/plan/releases.hpp"
+#include "installer/tool_progress.hpp"
 #include "installer/tree.hpp"
 #include "util/terminal.hpp"
 
@@ -21,6 +24,15 @@ std::uint64_t announced_size(const std::string& url) {
     return contains_text(url, "****") ? 0 : fetch_size(url);
   } catch (const Error&) {
     return 0;
+  }
+}
+
+/// A folder of wheels states no checksums.
+void measure_if_local(ListedWheel& wheel) {
+  if (const Path file = local_path(wheel.url).value_or(Path{"/"} / wheel.url);
+      wheel.file.sha256.empty() && is_file(file)) {
+    wheel.file.sha256 = sha256_of(file);
+    wheel.file.size = std::filesystem::file_size(file);
   }
 }
 
@@ -49,18 +61,22 @@ std::vector<Version> PipSource::releases(const Wanted& wanted, const Version& cu
   return found;
 }
 
-PlannedItem PipSource::plan_toolkit(const Version& wanted, const InstallOrder& order) {
+Artifact PipSource::release_wheel(const Version& wanted) {
   const WheelQuery query{std::string{k_release_wheel}, release_meant(wanted)};
   say(fmt::format("asking {} for {}", m_tool->name(), query.text()));
   const WheelAnswer answer = m_tool->newest(query);
   if (!answer.wheel) {
     throw lacks(query, answer);
   }
-  const Version release = answer.wheel->file.version.first(3);
-  const std::vector<WheelQuery> parts =
-      toolkit_wheels(metadata_of(answer.wheel->file), order.profile, order.with_cublas);
+  return answer.wheel->file;
+}
+
+PlannedItem PipSource::plan_toolkit(const Version& wanted, const InstallOrder& order) {
+  const Artifact wheel = release_wheel(wanted);
+  const Version release = wheel.version.first(3);
+  const std::vector<WheelQuery> parts = toolkit_wheels(metadata_of(wheel), order.profile, order.with_cublas);
   if (parts.empty()) {
-    throw Unavailable{fmt::format("{} does not name all the parts of nvcc", answer.wheel->file.name),
+    throw Unavailable{fmt::format("{} does not name all the parts of nvcc", wheel.name),
                       Hint{"ask for another release"}};
   }
   const bool adds_cublas = order.with_cublas && order.profile == Profile::minimal;
@@ -113,10 +129,30 @@ PlannedItem PipSource::plan_component(const Wanted& wanted, const Version& cuda,
           .toolkit = cuda};
 }
 
+PlannedItem PipSource::plan_locked(PlannedItem part) {
+  if (part.kind != nullptr) {
+    require_component_wheel(part);
+  } else {
+    require_toolkit_wheels(
+        part, toolkit_wheels(metadata_of(release_wheel(part.version)), part.profile, has_cublas(part)));
+  }
+  return part;
+}
+
 void PipSource::complete(PlannedItem& item, StagingFolder& stage) const {
   say(fmt::format("{} is downloading {}, which can take some minutes", m_tool->name(), item.folder_name));
   StagingFolder site{stage.scratch()};
-  m_tool->fetch(item.artifacts, site);
+  const std::vector<Artifact> planned = item.artifacts;
+  m_tool->set_patience(Patience::full);
+  {
+    const ToolProgress progress{planned};
+    m_tool->fetch(item.artifacts, site);
+  }
+  for (std::size_t i = 0; i < planned.size(); ++i) {
+    if (item.is_locked && item.artifacts[i].sha256 != planned[i].sha256) {
+      throw differs_from_lock(planned[i], item.artifacts[i].sha256);
+    }
+  }
   if (item.kind != nullptr) {
     move_files(site.tree(), stage.tree(),
                [&](const Path& member) { return place_in_component(member, item.kind); });
@@ -142,6 +178,9 @@ std::vector<WheelAnswer> PipSource::look_up(const std::vector<WheelQuery>& queri
   const auto work = [&] {
     for (std::size_t i = next++; i < queries.size(); i = next++) {
       answers[i] = m_tool->newest(queries[i]);
+      if (answers[i].wheel) {
+        measure_if_local(*answers[i].wheel);
+      }
       if (auto& wheel = answers[i].wheel; wheel && wheel->file.size == 0 && m_can_ask_sizes) {
         wheel->file.size = announced_size(wheel->url);
         m_can_ask_sizes = m_can_ask_sizes && wheel->file.size != 0;
@@ -157,6 +196,11 @@ std::vector<WheelAnswer> PipSource::look_up(const std::vector<WheelQuery>& queri
 
 Unavailable PipSource::lacks(const WheelQuery& query, const WheelAnswer& answer) const {
   show_excerpt(answer.complaint);
+  if (tells_of_no_connection(answer.complaint)) {
+    throw Unreachable{
+        fmt::format("{} cannot reach its index, so it finds no wheel for {}", m_tool->name(), query.text()),
+        Hint{fmt::format("check the network, and {}'s index", m_tool->name())}};
+  }
   return Unavailable{fmt::format("{} finds no wheel for {}", m_tool->name(), query.text()),
                      Hint{fmt::format("try another version, or check {}'s index", m_tool->name())}};
 }

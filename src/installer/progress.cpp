@@ -51,11 +51,30 @@ Strings lines_of(const std::deque<Meter>& meters) {
   return lines;
 }
 
+void redraw(const Strings& lines) {
+  if (!ProgressBars::are_shown()) {
+    return;
+  }
+  // A line that wrapped could not be erased.
+  winsize window{};
+  ::ioctl(STDERR_FILENO, TIOCGWINSZ, &window);
+  const std::size_t width = window.ws_col > 0 ? window.ws_col - 1U : 79U;
+  const std::lock_guard lock{screen};
+  std::string text = erasure();
+  for (const std::string& line : lines) {
+    text += line.substr(0, width) + '\n';
+  }
+  drawn_lines = lines.size();
+  print_message(text);
+}
+
 } // namespace
 
 void show_excerpt(std::string_view text) {
   constexpr std::size_t k_shown = 8;
   const auto lines = split_views(trim(text), '\n');
+  const std::lock_guard lock{screen};
+  print_message(erasure());
   for (std::size_t i = lines.size() - std::min(lines.size(), k_shown); i < lines.size(); ++i) {
     print_message(fmt::format("  | {}\n", printable(lines[i])));
   }
@@ -72,24 +91,18 @@ ProgressBars::~ProgressBars() {
   print_message(erasure());
 }
 
-void ProgressBars::draw(const std::deque<Meter>& meters) const {
-  static const bool k_wanted =
+bool ProgressBars::are_shown() {
+  static const bool k_shown =
       is_terminal(Stream::messages) && Environment::of_this_process().get("TERM") != "dumb";
-  if (!k_wanted) {
-    return;
-  }
-  // A line that wrapped could not be erased.
-  winsize window{};
-  ::ioctl(STDERR_FILENO, TIOCGWINSZ, &window);
-  const std::size_t width = window.ws_col > 0 ? window.ws_col - 1U : 79U;
-  const std::lock_guard lock{screen};
-  std::string text = erasure();
-  const Strings lines = lines_of(meters);
-  for (const std::string& line : lines) {
-    text += line.substr(0, width) + '\n';
-  }
-  drawn_lines = lines.size();
-  print_message(text);
+  return k_shown;
+}
+
+void ProgressBars::draw(const std::deque<Meter>& meters) const {
+  redraw(lines_of(meters));
+}
+
+void ProgressBars::draw_line(const std::string& line) const {
+  redraw({line});
 }
 
 } // namespace cudaenv

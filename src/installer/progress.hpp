@@ -30,7 +30,11 @@ public:
   ProgressBars(const ProgressBars&) = delete;
   ~ProgressBars();
 
+  static bool are_shown();
+
   void draw(const std::deque<Meter>& meters) const;
+  /// One line in their place, for work of which the share that is done is not known.
+  void draw_line(const std::string& line) const;
 };
 
 } // namespace cudaenv

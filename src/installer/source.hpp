@@ -35,6 +35,15 @@ public:
   using Error::Error;
 };
 
+/// Its server does not answer, so it is not asked for another item.
+class Unreachable : public Unavailable {
+public:
+  using Unavailable::Unavailable;
+};
+
+/// How long a source keeps trying a server that does not answer.
+enum class Patience { full, brief };
+
 /// A place that is asked for releases by their versions. It is asked only for the kinds that it `carries`.
 class ReleaseSource : public Unpacker {
 public:
@@ -47,6 +56,19 @@ public:
   virtual PlannedItem plan_compat(const std::vector<CompatLibrary>& /*candidates*/) {
     throw Unavailable{"this source has no compat libraries"};
   }
+
+  /// A lock's part, with the way to each of its files. Throws if those are not the source's files for that
+  /// kind and version.
+  virtual PlannedItem plan_locked(PlannedItem part) = 0;
+
+  /// It holds for planning. With brief patience, a source may throw Unreachable at once.
+  virtual void set_patience(Patience patience) { m_patience = patience; }
+
+protected:
+  Patience patience() const { return m_patience; }
+
+private:
+  Patience m_patience = Patience::full;
 };
 
 } // namespace cudaenv

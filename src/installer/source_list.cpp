@@ -9,6 +9,8 @@
 #include "installer/nvidia.hpp"
 #include "installer/pip.hpp"
 #include "installer/plan/sources.hpp"
+#include "lock/lock.hpp"
+#include "registry/damage.hpp"
 #include "util/terminal.hpp"
 
 #include <fmt/format.h>
@@ -57,12 +59,17 @@ Error with_other_source(const Error& error, const InstallOrder& order, const Wan
 
 } // namespace
 
-SourceList::SourceList(const Host& host)
-    : m_host{host}, m_conda{std::make_shared<CondaSource>(host)}, m_sources{{SourceId::conda, m_conda}} {}
+SourceList::SourceList(const Host& host, Path root)
+    : m_host{host}, m_root{std::move(root)}, m_conda{std::make_shared<CondaSource>(host)},
+      m_sources{{SourceId::conda, m_conda}} {}
 
 InstallPlan SourceList::plan(const InstallOrder& order) {
   InstallPlan items;
   Version cuda = order.present_cuda;
+  const bool only_resolves = order.action == InstallOrder::Action::resolve;
+  if (only_resolves) {
+    m_conda->insist_on_records();
+  }
   for (const Wanted& wanted : order.wanted) {
     if (auto item = plan_item(order, wanted, cuda)) {
       cuda = wanted.kind == nullptr ? item->version : cuda;
@@ -70,13 +77,22 @@ InstallPlan SourceList::plan(const InstallOrder& order) {
     }
   }
   for (const PlannedItem& item : items) {
-    warn_if_unrunnable(item, order, m_host);
+    if (!only_resolves) {
+      warn_if_unrunnable(item, order, m_host);
+    }
   }
   return items;
 }
 
 std::optional<PlannedItem> SourceList::plan_item(const InstallOrder& order, const Wanted& wanted,
                                                  const Version& cuda) {
+  m_conda->set_patience(Patience::full);
+  if (wanted.locked) {
+    return plan_locked(order, wanted);
+  }
+  if (wanted.kind == gcc_kind() && order.action == InstallOrder::Action::resolve) {
+    return m_conda->plan_gcc(wanted.prefix);
+  }
   if (wanted.kind == gcc_kind()) {
     const auto gcc = gcc_to_fetch(m_host, wanted, cuda,
                                   order.gcc_limit ? order.gcc_limit : host_compiler_limit(cuda, "gcc"));
@@ -95,16 +111,47 @@ std::optional<PlannedItem> SourceList::plan_item(const InstallOrder& order, cons
   });
 }
 
+PlannedItem SourceList::plan_locked(const InstallOrder& order, const Wanted& wanted) {
+  PlannedItem item = locked_item(*wanted.locked);
+  if (!is_from_one_of(item, order.sources)) {
+    throw Error{fmt::format("the lock takes {} from {}, which is not among your sources", describe_part(item),
+                            name_of(item.source)),
+                Hint{"run 'cudaenv lock'"}};
+  }
+  if (const auto why = why_not_from(item.source, wanted)) {
+    throw Error{fmt::format("the lock cannot be followed: {}", *why),
+                Hint{"delete it and run 'cudaenv lock'"}};
+  }
+  item.folder_name = locked_folder_name(item, own_installs(m_root, item.kind));
+  const Path folder = installs_folder(m_root, item.kind) / item.folder_name;
+  const auto receipt = read_receipt(folder);
+  const bool has_files = receipt && has_files_of(*receipt, item);
+  if (has_files && damage_of_install(folder, item.kind).empty()) {
+    return item;
+  }
+  if (receipt && !has_files) {
+    item.title += ", in place of the other files of that release";
+  }
+  ReleaseSource& one = source(item.source);
+  one.set_patience(Patience::full);
+  return one.plan_locked(item);
+}
+
 PlannedItem SourceList::ask_in_turn(const InstallOrder& order, const Wanted& wanted, const Version& cuda,
                                     const Planner& planner) {
   std::vector<SourceId> ids = order.sources;
-  if (wanted.kind == nullptr) { // a toolkit without nvcc is the last resort
+  std::ranges::stable_partition(ids, [&](SourceId id) { return id == wanted.first_source; });
+  if (wanted.kind == nullptr && !wanted.first_source) { // a toolkit without nvcc is the last resort
     std::ranges::stable_partition(ids, [&](SourceId id) { return has_nvcc(id, wanted.prefix); });
   }
   const auto ask = [&](SourceId id) {
     if (const auto why = why_not_from(id, wanted)) {
       throw Unavailable{*why + (ids.size() == 1 ? ", so nothing was installed" : "")};
     }
+    const bool has_fallback = std::any_of(std::ranges::find(ids, id) + 1, ids.end(), [&](SourceId later) {
+      return !why_not_from(later, wanted) && !m_unreachable.contains(later);
+    });
+    source(id).set_patience(has_fallback ? Patience::brief : Patience::full);
     return planner(source(id));
   };
   if (ids.size() == 1) {
@@ -121,6 +168,9 @@ PlannedItem SourceList::ask_in_turn(const InstallOrder& order, const Wanted& wan
   }
   const std::string name = wanted.kind != nullptr ? wanted.kind->title : "CUDA";
   for (const SourceId id : ids) {
+    if (m_unreachable.contains(id)) {
+      continue;
+    }
     try {
       PlannedItem item = ask(id);
       say(fmt::format("{} {} comes from {}, the first of your sources that can serve it", name,
@@ -128,6 +178,9 @@ PlannedItem SourceList::ask_in_turn(const InstallOrder& order, const Wanted& wan
       return item;
     } catch (const Error& error) {
       say(fmt::format("passing over the source {}: {}", name_of(id), error.what()));
+      if (dynamic_cast<const Unreachable*>(&error) != nullptr) {
+        m_unreachable.insert(id);
+      }
     }
   }
   throw with_other_source(Error{fmt::format("none of your sources can serve {} {}, so nothing was installed",

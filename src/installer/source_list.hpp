@@ -9,7 +9,7 @@ namespace cudaenv {
 /// it, but gcc always from conda-forge.
 class SourceList : public Source {
 public:
-  explicit SourceList(const Host& host);
+  SourceList(const Host& host, Path root);
 
   InstallPlan plan(const InstallOrder& order) override;
   void unpack(const PlannedItem& item, const Artifact& artifact, const Path& file, StagingFolder& stage,
@@ -21,6 +21,8 @@ private:
 
   /// Nothing if this host needs none.
   std::optional<PlannedItem> plan_item(const InstallOrder& order, const Wanted& wanted, const Version& cuda);
+  /// It asks no source if a whole folder has the part's files.
+  PlannedItem plan_locked(const InstallOrder& order, const Wanted& wanted);
   PlannedItem ask_in_turn(const InstallOrder& order, const Wanted& wanted, const Version& cuda,
                           const Planner& planner);
   /// It is made at its first use, so a fault in the settings of one source does not stop the others.
@@ -28,8 +30,10 @@ private:
   const ReleaseSource& source_of(const PlannedItem& item) const;
 
   Host m_host;
+  Path m_root;
   std::shared_ptr<CondaSource> m_conda;
   std::map<SourceId, std::shared_ptr<ReleaseSource>> m_sources;
+  std::set<SourceId> m_unreachable;
 };
 
 } // namespace cudaenv

@@ -1,6 +1,4 @@
 // uv has no command that only downloads, so it unpacks the wheels into a folder that is no environment.
-#include "installer/download.hpp"
-#include "installer/http.hpp"
 #include "installer/source.hpp"
 #include "installer/watchdog.hpp"
 #include "installer/wheel_tool.hpp"
@@ -25,15 +23,7 @@ public:
       throw Unavailable{"--from pip needs uv 0.6.15 or later, and yours is older",
                         Hint{"upgrade it, as with: uv self update"}};
     }
-    WheelAnswer answer{outcome.status == 0 ? parse_pylock(outcome.output) : std::nullopt, outcome.errors};
-    if (answer.wheel && answer.wheel->file.sha256.empty()) { // a folder of wheels states no checksums
-      const std::string& url = answer.wheel->url;
-      if (const Path file = local_path(url).value_or(Path{"/"} / url); is_file(file)) {
-        answer.wheel->file.sha256 = sha256_of(file);
-        answer.wheel->file.size = std::filesystem::file_size(file);
-      }
-    }
-    return answer;
+    return {outcome.status == 0 ? parse_pylock(outcome.output) : std::nullopt, outcome.errors};
   }
 
   void fetch(std::vector<Artifact>& wheels, StagingFolder& site) const override {

@@ -18,12 +18,31 @@ namespace {
 
 using Clock = std::chrono::steady_clock;
 
-/// The processes that we started, and theirs, with all that they have done so far.
-struct Activity {
-  std::vector<pid_t> processes;
-  std::int64_t ticks = 0; ///< of the processor, in hundredths of a second
-  std::int64_t bytes = 0; ///< read and written
-};
+/// Watches until `finished`. If it had to end the children, it returns why.
+std::string watch(const std::future<void>& finished, std::chrono::seconds limit) {
+  constexpr int k_longest_run = 24;
+  const auto start = Clock::now();
+  auto last_progress = start;
+  Activity before;
+  while (finished.wait_for(std::chrono::milliseconds{limit} / 20) == std::future_status::timeout) {
+    Activity now = measure_children();
+    // A program that only polls stays below 2% of a core and a kilobyte a second.
+    if (std::abs(now.ticks - before.ticks) > 2 * limit.count() ||
+        std::abs(now.read + now.written - before.read - before.written) > 1024 * limit.count()) {
+      before = now;
+      last_progress = Clock::now();
+    }
+    const bool is_stuck = Clock::now() - last_progress > limit;
+    if (is_stuck || Clock::now() - start > k_longest_run * limit) {
+      std::ranges::for_each(now.processes, [](pid_t id) { ::kill(id, SIGKILL); });
+      return is_stuck ? fmt::format("has done nothing for {} s", limit.count())
+                      : fmt::format("has not finished in {} s", k_longest_run * limit.count());
+    }
+  }
+  return "";
+}
+
+} // namespace
 
 Activity measure_children() {
   struct Child {
@@ -47,40 +66,13 @@ Activity measure_children() {
       activity.processes.push_back(child.mapped().id);
       activity.ticks += child.mapped().ticks;
       const std::string io = read_head(fmt::format("/proc/{}/io", child.mapped().id), 4 * k_kib);
-      for (const char* counter : {"rchar:", "wchar:"}) {
-        activity.bytes += parse_number(text_after(io, counter).value_or("")).value_or(0);
-      }
+      activity.read += parse_number(text_after(io, "rchar:").value_or("")).value_or(0);
+      activity.written += parse_number(text_after(io, "wchar:").value_or("")).value_or(0);
     }
   }
   activity.processes.erase(activity.processes.begin());
   return activity;
 }
-
-/// Watches until `finished`. If it had to end the children, it returns why.
-std::string watch(const std::future<void>& finished, std::chrono::seconds limit) {
-  constexpr int k_longest_run = 24;
-  const auto start = Clock::now();
-  auto last_progress = start;
-  Activity before;
-  while (finished.wait_for(std::chrono::milliseconds{limit} / 20) == std::future_status::timeout) {
-    Activity now = measure_children();
-    // A program that only polls stays below 2% of a core and a kilobyte a second.
-    if (std::abs(now.ticks - before.ticks) > 2 * limit.count() ||
-        std::abs(now.bytes - before.bytes) > 1024 * limit.count()) {
-      before = now;
-      last_progress = Clock::now();
-    }
-    const bool is_stuck = Clock::now() - last_progress > limit;
-    if (is_stuck || Clock::now() - start > k_longest_run * limit) {
-      std::ranges::for_each(now.processes, [](pid_t id) { ::kill(id, SIGKILL); });
-      return is_stuck ? fmt::format("has done nothing for {} s", limit.count())
-                      : fmt::format("has not finished in {} s", k_longest_run * limit.count());
-    }
-  }
-  return "";
-}
-
-} // namespace
 
 Outcome run_watched(const Process& process, const std::string& name) {
   const std::chrono::seconds limit = install_timeout(std::chrono::minutes{10});

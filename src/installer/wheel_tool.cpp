@@ -1,7 +1,5 @@
 #include "installer/wheel_tool.hpp"
 
-#include "installer/source.hpp"
-
 #include <unistd.h>
 
 namespace cudaenv {
@@ -84,6 +82,10 @@ Process WheelTool::command(const Strings& arguments) const {
   Process process{.arguments = m_command, .environment = m_environment, .before_exec = leave_project};
   append_all(process.arguments, arguments);
   append_all(process.arguments, Strings{"--only-binary", ":all:"});
+  if (m_patience == Patience::brief) {
+    process.environment.set("PIP_RETRIES", "1");
+    process.environment.set("UV_HTTP_RETRIES", "1");
+  }
   return process;
 }
 

@@ -4,7 +4,7 @@
 
 #include "host/host.hpp"
 #include "installer/plan/wheels.hpp"
-#include "installer/staging_folder.hpp"
+#include "installer/source.hpp"
 #include "util/process.hpp"
 
 namespace cudaenv {
@@ -32,6 +32,8 @@ public:
   /// checksum of the files that came.
   virtual void fetch(std::vector<Artifact>& wheels, StagingFolder& site) const = 0;
 
+  void set_patience(Patience patience) { m_patience = patience; }
+
 protected:
   /// The tool with these arguments and --only-binary, started outside any project.
   Process command(const Strings& arguments) const;
@@ -39,6 +41,7 @@ protected:
 private:
   Strings m_command;
   Environment m_environment;
+  Patience m_patience = Patience::full;
 };
 
 std::unique_ptr<WheelTool> pip_tool(Strings command, Environment environment);

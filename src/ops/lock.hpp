@@ -15,7 +15,8 @@ void lock_project(const Context& context, const Path& pin_file, Profile profile,
 
 /// What has to be installed for this root to have the lock's files; empty if it has them. It opens no socket.
 /// `is_strict` is --locked: a copy of the same version from elsewhere then does not serve. Throws, naming
-/// `cudaenv lock`, if the lock is missing or malformed, or disagrees with the pin.
+/// `cudaenv lock`, if the lock is missing or malformed, or disagrees with the pin. If strict, it also throws
+/// where the lock's files are here and the pin selects another copy, so call it again after installing.
 std::vector<Wanted> missing_from_lock(const Context& context, const Path& pin_file, bool is_strict);
 
 } // namespace cudaenv

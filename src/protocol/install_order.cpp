@@ -12,7 +12,10 @@ Json InstallOrder::to_json() const {
                                     {"prefix", one.prefix.text()},
                                     {"driver", one.driver.text()},
                                     {"is_repair", one.is_repair},
-                                    {"is_from_pin", one.is_from_pin}});
+                                    {"is_from_pin", one.is_from_pin},
+                                    {"first_source", one.first_source ? name_of(*one.first_source) : ""},
+                                    {"locked", one.locked ? Json(receipt_members(*one.locked)) : Json{}},
+                                    {"locked_for", one.locked ? one.locked->toolkit.text() : ""}});
   }
   Json::Array source_names;
   for (const SourceId source : sources) {
@@ -51,7 +54,12 @@ InstallOrder InstallOrder::from_json(const Json& json) {
                             .prefix = version_of(item["prefix"]),
                             .driver = version_of(item["driver"]),
                             .is_repair = item["is_repair"].is_true(),
-                            .is_from_pin = item["is_from_pin"].is_true()});
+                            .is_from_pin = item["is_from_pin"].is_true(),
+                            .first_source = parse_source(item["first_source"].text())});
+    if (!item["locked"].is_null()) {
+      PlannedItem& locked = order.wanted.back().locked.emplace(item_from_receipt(item["locked"]));
+      locked.toolkit = version_of(item["locked_for"]);
+    }
   }
   for (const Json& name : json["sources"].items()) {
     order.sources.push_back(parse_source(name.text()).value_or(SourceId::nvidia));

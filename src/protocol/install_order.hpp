@@ -7,15 +7,23 @@ namespace cudaenv {
 
 /// A toolkit or a component that is to be installed.
 struct Wanted {
-  const ComponentKind* kind = nullptr; ///< null for a toolkit
-  Version prefix;                      ///< the newest release that starts with these numbers, however few
-  Version driver;                      ///< of a compat library to repair: the release that it was taken from
-  bool is_repair = false;              ///< a gcc or a compat library is then fetched whatever this host has
-  bool is_from_pin = false;            ///< a compat library that this host cannot use is then left out
+  const ComponentKind* kind = nullptr;  ///< null for a toolkit
+  Version prefix;                       ///< the newest release that starts with these numbers, however few
+  Version driver;                       ///< of a compat library to repair: the release that it was taken from
+  bool is_repair = false;               ///< a gcc or a compat library is then fetched whatever this host has
+  bool is_from_pin = false;             ///< a compat library that this host cannot use is then left out
+  std::optional<SourceId> first_source; ///< is asked before the order's other sources, if it is among them
+  /// From a lock: exactly these files, from that source. Its `toolkit` is the CUDA that it is to serve.
+  std::optional<PlannedItem> locked;
 };
 
 struct InstallOrder {
-  enum class Action { install, dry_run, list };
+  enum class Action {
+    install,
+    dry_run,
+    list,
+    resolve, ///< answers with the receipt that each item would get, whatever is here
+  };
 
   Action action = Action::install;
   /// List the components for the newest listed toolkit, not for the present one.

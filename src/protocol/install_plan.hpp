@@ -44,6 +44,8 @@ struct PlannedItem {
   std::string title;       ///< for people: "CUDA 12.4.1 from conda-forge"
   Version toolkit;         ///< the toolkit that it is, or is to serve; may be empty
   Strings requirements;    ///< what conda is asked for
+  Strings addresses;       ///< where conda found the artifacts; empty if it does not say
+  bool is_locked = false;  ///< no other files will do
 };
 
 using InstallPlan = std::vector<PlannedItem>;

@@ -1,9 +1,9 @@
 #include "catalog/cudnns.hpp"
 #include "catalog/kinds.hpp"
 #include "catalog/table.hpp"
+#include "host/platform.hpp"
 #include "installer/plan/manifest.hpp"
 #include "installer/plan/names.hpp"
-#include "installer/plan/platforms.hpp"
 #include "installer/plan/releases.hpp"
 
 #include <fmt/format.h>

@@ -1,5 +1,6 @@
 #include "installer/plan/wheels.hpp"
 
+#include "installer/plan/locked.hpp"
 #include "installer/plan/manifest.hpp"
 
 #include <fmt/format.h>
@@ -124,6 +125,34 @@ Strings component_wheels(const ComponentKind* kind, const Version& cuda) {
   // A longer name is that of a lesser edition, such as TensorRT's lean runtime.
   std::ranges::stable_sort(packages, {}, &std::string::size);
   return packages;
+}
+
+void require_toolkit_wheels(const PlannedItem& part, const std::vector<WheelQuery>& parts) {
+  for (const Artifact& wheel : part.artifacts) {
+    // A later update of the release's own wheel may pin later builds.
+    const auto pin = std::ranges::find(parts, wheel.package, &WheelQuery::package);
+    if (pin == parts.end() || wheel.version.series() != pin->prefix.series()) {
+      throw not_its_package(part, wheel.name);
+    }
+  }
+  for (const WheelQuery& pin : parts) {
+    if (std::ranges::find(part.artifacts, pin.package, &Artifact::package) == part.artifacts.end()) {
+      throw lacks_package(part, pin.package);
+    }
+  }
+}
+
+void require_component_wheel(const PlannedItem& part) {
+  for (const Artifact& wheel : part.artifacts) {
+    if (&wheel != &part.artifacts.front() || wheel.version.first(3) != part.version ||
+        !contains(component_wheels(part.kind, part.built_for), wheel.package)) {
+      throw not_its_package(part, wheel.name);
+    }
+  }
+}
+
+bool tells_of_no_connection(std::string_view messages) {
+  return contains_text(messages, "connection broken by") || contains_text(messages, "error sending request");
 }
 
 Path place_from_wheel(const Path& member) {

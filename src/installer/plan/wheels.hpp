@@ -50,6 +50,13 @@ std::vector<WheelQuery> toolkit_wheels(std::string_view metadata, Profile profil
 /// The packages that may hold a component for that CUDA, best first.
 Strings component_wheels(const ComponentKind* kind, const Version& cuda);
 
+/// These throw unless a lock's part has just the wheels of its kind and version. `parts` are the release's.
+void require_toolkit_wheels(const PlannedItem& part, const std::vector<WheelQuery>& parts);
+void require_component_wheel(const PlannedItem& part);
+
+/// Whether pip's or uv's messages say that it got no connection to the index.
+bool tells_of_no_connection(std::string_view messages);
+
 /// Where a file of a toolkit's wheels goes in the toolkit. Empty to leave it out.
 Path place_from_wheel(const Path& member);
 

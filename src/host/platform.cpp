@@ -1,4 +1,4 @@
-#include "installer/plan/platforms.hpp"
+#include "host/platform.hpp"
 
 #include <sys/utsname.h>
 
