@@ -45,14 +45,14 @@ endfunction()
 sources_of(core_sources util model catalog protocol layout host python project registry select lock fit view activate verify doctor hook ops)
 add_library(core STATIC ${core_sources})
 target_include_directories(core PUBLIC src "${PROJECT_BINARY_DIR}/generated")
-target_link_libraries(core PUBLIC header_libraries Elf::Elf)
+target_link_libraries(core PUBLIC header_libraries Elf::Elf Yaml::Yaml)
 target_precompile_headers(core PRIVATE src/util/precompiled.hpp)
 set_source_files_properties(src/util/fmt_library.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
 
 # Most of a small file's compile time goes on the standard library's templates, so each of these folders is compiled
 # as one file. Tools that want a command for every file pass -DCUDAENV_UNITY=OFF.
 set_target_properties(core PROPERTIES UNITY_BUILD ${CUDAENV_UNITY} UNITY_BUILD_MODE GROUP)
-foreach(folder catalog layout host python select view activate verify hook ops)
+foreach(folder catalog layout host python project select view activate verify hook ops)
   sources_of(folder_sources ${folder})
   set_source_files_properties(${folder_sources} PROPERTIES UNITY_GROUP ${folder})
 endforeach()
@@ -74,7 +74,7 @@ set_source_files_properties(src/cli/parser.cpp PROPERTIES COMPILE_DEFINITIONS CU
 # A static program starts without the loader, whose search of LD_LIBRARY_PATH would be most of a switch's time.
 include(CheckLinkerFlag)
 check_linker_flag(CXX -static has_static_libc)
-if(has_static_libc AND Elf_IS_STATIC AND NOT CUDAENV_SANITIZE)
+if(has_static_libc AND Elf_IS_STATIC AND Yaml_IS_STATIC AND NOT CUDAENV_SANITIZE)
   target_link_options(cudaenv PRIVATE -static)
 endif()
 

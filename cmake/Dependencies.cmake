@@ -4,6 +4,7 @@ find_package(nlohmann_json REQUIRED)
 find_package(tomlplusplus REQUIRED)
 find_package(Threads REQUIRED)
 find_package(Elf REQUIRED)
+find_package(Yaml REQUIRED)
 
 # cudaenv and the probe may need only glibc at run time, so these two libraries are compiled in from their headers.
 add_library(header_libraries INTERFACE)

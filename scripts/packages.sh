@@ -60,7 +60,7 @@ install_build_packages() {
     libcli11-dev,cli11-devel,cli11 libfmt-dev,fmt-devel,fmt nlohmann-json3-dev,json-devel,nlohmann-json \
     libtomlplusplus-dev,tomlplusplus-devel,tomlplusplus libelf-dev,elfutils-libelf-devel,libelf \
     libcurl4-openssl-dev,libcurl-devel,curl libarchive-dev,libarchive-devel,libarchive \
-    libssl-dev,openssl-devel,openssl
+    libssl-dev,openssl-devel,openssl libyaml-dev,libyaml-devel,libyaml
 }
 
 install_test_packages() {

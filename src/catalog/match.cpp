@@ -81,29 +81,6 @@ Match clash_with_machine(const FrameworkNeed& need, const MatchQuestion& questio
   return match;
 }
 
-void add_caveats(Match& match, const MatchQuestion& question) {
-  const DriverFit fit = driver_fit(match.cuda, question.driver);
-  const std::string in_full = driver_need(match.cuda)->in_full.text();
-  match.cure = find_driver_cure(question.compat, match.cuda);
-  if (fit == DriverFit::no_jit && !match.cure.in_use) {
-    match.reasons.push_back(fmt::format("driver {} runs CUDA {}, but cannot compile its PTX: that takes {}",
-                                        question.driver.text(), match.cuda.text(), in_full));
-  } else if (fit == DriverFit::full) {
-    match.reasons.push_back(fmt::format("driver {} supports CUDA up to {}", question.driver.text(),
-                                        cuda_ceiling(question.driver)->text()));
-  } else if (fit == DriverFit::unknown) {
-    match.reasons.push_back(
-        fmt::format("no driver is known: CUDA {} is made for {} or later", match.cuda.text(), in_full));
-  }
-  append_all(match.reasons, remarks_on(match.cure, question));
-  for (const Version& gpu : question.capabilities) {
-    const bool native = gpu_fit(gpu_targets(match.cuda), gpu) == GpuFit::native;
-    match.reasons.push_back(fmt::format("CUDA {} {} compute capability {}", match.cuda.text(),
-                                        native ? "compiles for" : "runs on, but cannot compile for,",
-                                        gpu.text()));
-  }
-}
-
 Match match_machine(const MatchQuestion& question) {
   const std::vector<Version> all = known_toolkits();
   const auto serving = [&](GpuFit least) {
@@ -252,6 +229,29 @@ Match match_frameworks(std::vector<FrameworkNeed> needs, const MatchQuestion& qu
 }
 
 } // namespace
+
+void add_caveats(Match& match, const MatchQuestion& question) {
+  const DriverFit fit = driver_fit(match.cuda, question.driver);
+  const std::string in_full = driver_need(match.cuda)->in_full.text();
+  match.cure = find_driver_cure(question.compat, match.cuda);
+  if (fit == DriverFit::no_jit && !match.cure.in_use) {
+    match.reasons.push_back(fmt::format("driver {} runs CUDA {}, but cannot compile its PTX: that takes {}",
+                                        question.driver.text(), match.cuda.text(), in_full));
+  } else if (fit == DriverFit::full) {
+    match.reasons.push_back(fmt::format("driver {} supports CUDA up to {}", question.driver.text(),
+                                        cuda_ceiling(question.driver)->text()));
+  } else if (fit == DriverFit::unknown) {
+    match.reasons.push_back(
+        fmt::format("no driver is known: CUDA {} is made for {} or later", match.cuda.text(), in_full));
+  }
+  append_all(match.reasons, remarks_on(match.cure, question));
+  for (const Version& gpu : question.capabilities) {
+    const bool native = gpu_fit(gpu_targets(match.cuda), gpu) == GpuFit::native;
+    match.reasons.push_back(fmt::format("CUDA {} {} compute capability {}", match.cuda.text(),
+                                        native ? "compiles for" : "runs on, but cannot compile for,",
+                                        gpu.text()));
+  }
+}
 
 Match find_match(const MatchQuestion& question) {
   std::vector<FrameworkNeed> needs;

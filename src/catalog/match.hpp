@@ -34,4 +34,7 @@ struct Match {
 
 Match find_match(const MatchQuestion& question);
 
+/// Says how the driver and each GPU run the match's CUDA, which must be a known one, and finds its cure.
+void add_caveats(Match& match, const MatchQuestion& question);
+
 } // namespace cudaenv

@@ -3,6 +3,7 @@
 #include "cli/commands.hpp"
 #include "cli/common/choice.hpp"
 #include "cli/common/entries.hpp"
+#include "cli/common/usage.hpp"
 #include "fit/compat_state.hpp"
 #include "fit/host_fit.hpp"
 #include "host/system_link.hpp"
@@ -246,6 +247,12 @@ void print_as_json(const Listing& toolkits, const std::vector<Listing>& kinds, c
 
 Exit run(const Invocation& call) {
   require_at_most_one(call.arguments, {"--bare", "--json"});
+  if (const bool sizes = call.arguments.has("--size"), projects = call.arguments.has("--projects");
+      sizes || projects) {
+    require_at_most_one(call.arguments, {"--bare", sizes ? "--size" : "--projects"});
+    print_usage(call, sizes, projects, call.arguments.has("--json"));
+    return Exit::done;
+  }
   const Registry registry = current_registry(call);
   if (call.arguments.has("--bare")) {
     std::ranges::for_each(registry.toolkits, [](const Toolkit& toolkit) { print_line(toolkit.name); });
@@ -280,7 +287,10 @@ Exit run(const Invocation& call) {
 Command list_command() {
   return {"list",
           "Show the toolkits and components, and whether this driver and GPU can run each toolkit",
-          {{"--bare", "print only the toolkits' names"}, json_option()},
+          {{"--bare", "print only the toolkits' names"},
+           {"--size", "show what cudaenv installed, its size and who uses it"},
+           {"--projects", "show the known projects, and what each uses"},
+           json_option()},
           run,
           {"versions", "ls"}};
 }

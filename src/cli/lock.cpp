@@ -1,9 +1,19 @@
 #include "ops/lock.hpp"
 #include "cli/commands.hpp"
+#include "ops/project.hpp"
+#include "ops/sync_plan.hpp"
+#include "registry/projects.hpp"
 #include "select/request.hpp"
 
 namespace cudaenv {
 namespace {
+
+/// Files that cannot be read do not keep a pin from being locked.
+Profile profile_of_project(const Invocation& call) try {
+  return profile_for(read_project_needs(call, find_project(call, true)));
+} catch (const Error&) {
+  return Profile::standard;
+}
 
 Exit run(const Invocation& call) {
   const auto pin = find_pin(call.host);
@@ -11,7 +21,8 @@ Exit run(const Invocation& call) {
     throw Error{"there is no pin here or in a folder above",
                 Hint{"'cudaenv sync' or 'cudaenv local 12.4' writes one"}};
   }
-  lock_project(call, *pin, Profile::standard, call.arguments.has("--upgrade"));
+  lock_project(call, *pin, profile_of_project(call), call.arguments.has("--upgrade"));
+  remember_project(call.store, pin->parent_path());
   return Exit::done;
 }
 

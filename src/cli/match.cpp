@@ -3,115 +3,22 @@
 #include "catalog/downloads.hpp"
 #include "catalog/kinds.hpp"
 #include "cli/commands.hpp"
-#include "fit/compat_state.hpp"
-#include "host/cards.hpp"
+#include "cli/match_question.hpp"
 #include "host/jetson.hpp"
-#include "python/frameworks.hpp"
+#include "project/answer.hpp"
+#include "project/folder.hpp"
 #include "registry/projects.hpp"
 #include "registry/registration.hpp"
 #include "select/pin.hpp"
 #include "util/json.hpp"
 #include "util/terminal.hpp"
-#include "verify/gpus.hpp"
 
 #include <fmt/format.h>
 
 namespace cudaenv {
 namespace {
 
-std::vector<FrameworkRelease> installed_frameworks(const Host& host) {
-  std::vector<FrameworkRelease> releases;
-  if (const auto python = active_python(host)) {
-    for (const InstalledFramework& framework : find_frameworks(*python)) {
-      if (framework.uses_cuda) {
-        releases.push_back(framework.release);
-      }
-    }
-  }
-  return releases;
-}
-
-/// A name without a version stands for the installed release.
-FrameworkRelease named_framework(const Host& host, const std::string& text) {
-  FrameworkRelease release = parse_requirement(text);
-  if (!release.version.empty() || (release.framework == Framework::cupy && !release.build.empty())) {
-    return release;
-  }
-  for (const FrameworkRelease& installed : installed_frameworks(host)) {
-    if (installed.framework == release.framework) {
-      return installed;
-    }
-  }
-  throw Error{
-      fmt::format("'{}' has no version, and the active Python environment has no CUDA build of it", text),
-      Hint{fmt::format("name one, as in {}==VERSION", name_of(release.framework))}, ErrorKind::usage};
-}
-
-Version parse_driver(const std::string& text) {
-  const auto version = Version::parse(text);
-  if (!version || version->major() < 100) {
-    throw Error{fmt::format("'{}' is not a driver's version", text),
-                Hint{"write its branch or its whole version, as in 550 or 550.54.14"}, ErrorKind::usage};
-  }
-  return *version;
-}
-
-Version capability_of(const std::string& text) {
-  const auto capability = parse_gpu(text);
-  if (!capability) {
-    throw Error{
-        fmt::format("'{}' is not a compute capability, or the name of one GPU that cudaenv knows", text),
-        Hint{"write it as 8.6 or sm_86, or give the whole name, as in A100 or 'RTX 6000 Ada'"},
-        ErrorKind::usage};
-  }
-  return *capability;
-}
-
-/// The libraries and settings are this home's, also for an assumed driver or GPU: a cluster's nodes share
-/// them.
-void add_compat(MatchQuestion& question, const Invocation& call, const Registry& registry,
-                const Driver& own) {
-  question.compat = read_compat_state(call.host, call.store, registry.components,
-                                      request_for_any_toolkit(call.host, call.store), own.gpus);
-  const auto gpu = call.arguments.value("--gpu");
-  if (!gpu && !call.arguments.has("--driver")) {
-    return;
-  }
-  Driver& assumed = question.compat.driver;
-  assumed.version = call.arguments.has("--driver") ? question.driver : assumed.version;
-  assumed.gpus = gpu ? std::vector{Gpu{.name = full_gpu_name(*gpu)}} : own.gpus;
-  if (assumed.gpus.empty() || assumed.gpus.front().name.empty()) {
-    question.gpu_brand_is_assumed = true;
-    assumed.gpus = {gpu_allowing_compat()};
-  }
-}
-
-MatchQuestion question_of(const Invocation& call, const Registry& registry) {
-  MatchQuestion question;
-  for (const std::string& text : call.arguments.values("FRAMEWORK")) {
-    question.frameworks.push_back(named_framework(call.host, text));
-  }
-  if (question.frameworks.empty()) {
-    question.frameworks = installed_frameworks(call.host);
-  }
-  const auto driver = call.arguments.value("--driver");
-  const auto gpu = call.arguments.value("--gpu");
-  const Driver own = driver && gpu ? Driver{} : known_driver(call.host, call.store);
-  question.driver = driver ? parse_driver(*driver) : own.version;
-  add_compat(question, call, registry, own);
-  if (gpu) {
-    question.capabilities = {capability_of(*gpu)};
-    return question;
-  }
-  for (const Gpu& found : gpus_or_cards(own, find_cards(call.host))) {
-    if (!found.capability.empty() && !contains(question.capabilities, found.capability)) {
-      question.capabilities.push_back(found.capability);
-    }
-  }
-  return question;
-}
-
-Match answer_to(const Invocation& call, const MatchQuestion& question) {
+Match answer_to(const Invocation& call, const MatchRequest& request) {
   if (has_tegra_driver(call.host) && !call.arguments.has("--driver")) {
     return {.outcome = Match::Outcome::unknown,
             .reasons = {"this is a Jetson with JetPack 6 or earlier, which the tables of drivers and "
@@ -119,7 +26,32 @@ Match answer_to(const Invocation& call, const MatchQuestion& question) {
                         "it runs the CUDA and cuDNN that came with its JetPack, and frameworks that were "
                         "built for those"}};
   }
-  return find_match(question);
+  if (!request.needs) {
+    return find_match(request.question);
+  }
+  const Needs& needs = *request.needs;
+  if (needs.files.empty() && !needs.compiles) {
+    return {.outcome = Match::Outcome::unknown, .reasons = {"there is no project file that cudaenv reads"}};
+  }
+  return match_needs(needs, request.question);
+}
+
+/// What decided, and then why the project needs nvcc.
+std::vector<Citation> evidence_in(const std::optional<Needs>& needs) {
+  std::vector<Citation> evidence = needs ? needs->evidence : std::vector<Citation>{};
+  if (needs && needs->compiles) {
+    evidence.push_back(*needs->compiles);
+  }
+  return evidence;
+}
+
+Json to_json(const std::vector<Citation>& evidence) {
+  Json::Array items;
+  for (const Citation& one : evidence) {
+    items.emplace_back(Json::Object{
+        {"file", one.file}, {"line", one.line > 0 ? Json(one.line) : Json{}}, {"says", one.says}});
+  }
+  return items;
 }
 
 /// What this machine already has of a match.
@@ -177,21 +109,28 @@ std::string next_command(const Match& match, const Presence& here, bool pinned) 
   return pinned ? "cudaenv verify" : "cudaenv local " + spec;
 }
 
-void print_match(const Match& match, const Presence& here, const std::string& next) {
-  const auto state = [](bool installed) {
-    return installed ? Cell{"installed", Style::good} : Cell{"not installed", Style::warning};
-  };
-  std::vector<Row> rows{{{"CUDA"}, {match.cuda.text(), Style::bold}, state(here.cuda)}};
-  if (!match.cudnn.empty()) {
-    rows.push_back({{"cuDNN"},
-                    {match.cudnn.text(), Style::bold},
-                    match.needs_toolkit ? state(here.cudnn) : Cell{"comes in a wheel"}});
-  }
-  print(format_table(rows) + "\n");
+void print_reasons(const Match& match) {
   for (const std::string& reason : match.reasons) {
     print_line("- " + printable(reason));
   }
-  const bool needs_selection = match.needs_toolkit || match.cure.in_use;
+}
+
+void print_match(const Match& match, const Presence& here, const std::string& next,
+                 const std::optional<Needs>& needs) {
+  const auto state = [](bool installed) {
+    return installed ? Cell{"installed", Style::good} : Cell{"not installed", Style::warning};
+  };
+  const Cell brought{needs && needs->has_conda_cuda ? "comes with conda" : "comes in a wheel"};
+  std::vector<Row> rows{{{"CUDA"},
+                         {match.cuda.text(), Style::bold},
+                         needs && !match.needs_toolkit ? brought : state(here.cuda)}};
+  if (!match.cudnn.empty()) {
+    rows.push_back(
+        {{"cuDNN"}, {match.cudnn.text(), Style::bold}, match.needs_toolkit ? state(here.cudnn) : brought});
+  }
+  print(format_table(rows) + "\n");
+  print_reasons(match);
+  const bool needs_selection = needs || match.needs_toolkit || match.cure.in_use;
   print_line(fmt::format("\n{}: {}", needs_selection ? "Next" : "Only to build extensions",
                          styled(next, Style::bold)));
 }
@@ -228,24 +167,31 @@ void pin_match(const Path& file, const Match& match, const Components& cudnns) {
 
 Exit run_match(const Invocation& call) {
   const Registry registry = scan(call.host, call.store, Saving::never).visible;
-  MatchQuestion question = question_of(call, registry);
-  question.cudnns = of_kind(registry.components, cudnn_kind());
-  std::erase_if(question.cudnns, [](const Component& cudnn) { return !is_file(cudnn.library); });
-  Match match = answer_to(call, question);
+  const MatchRequest request = read_match_request(call, registry);
+  Match match = answer_to(call, request);
+  const std::vector<Citation> evidence = evidence_in(request.needs);
+  Strings cited;
+  std::ranges::transform(evidence, std::back_inserter(cited),
+                         [&](const Citation& one) { return describe(one, call.host.cwd); });
+  match.reasons.insert(match.reasons.begin(), cited.begin(), cited.end());
   const bool fits = match.outcome == Match::Outcome::fits;
   const bool is_unknown = match.outcome == Match::Outcome::unknown;
   const bool pins = fits && call.arguments.has("--pin");
   const Presence here = fits ? presence_of(registry, match) : Presence{};
-  if (!here.alternative.empty()) {
+  if (!here.alternative.empty() && (!request.needs || match.needs_toolkit)) {
     match.reasons.push_back(fmt::format("CUDA {} is installed, and would serve too", here.alternative));
   }
   if (fits) {
     append_all(match.reasons, downloads_by_hand(match, here));
   }
   if (pins) {
-    pin_match(call.host.cwd / k_pin_name, match, question.cudnns);
+    pin_match(call.host.cwd / k_pin_name, match, request.question.cudnns);
     remember_project(call.store, call.host.cwd);
   }
+  // `sync` reads the project that it is run in.
+  const Path project = find_project_folder(call.host.cwd, call.host.home());
+  const bool is_this_project = request.needs && request.needs->files == project_files_in(project);
+  const std::string next = is_this_project ? "cudaenv sync" : next_command(match, here, pins);
   if (call.arguments.has("--json")) {
     const auto or_null = [](bool known, const std::string& text) { return known ? Json{text} : Json{}; };
     constexpr std::array k_outcomes{"fits", "clash", "unknown"}; // in the order of Match::Outcome
@@ -259,14 +205,17 @@ Exit run_match(const Invocation& call) {
                 {"estimate", match.is_estimate},
                 {"pip", or_null(!match.pip_arguments.empty(), "pip " + match.pip_arguments)},
                 {"compat", to_json(match.cure)},
-                {"next", or_null(fits, next_command(match, here, pins))}});
+                {"evidence", to_json(evidence)},
+                {"next", or_null(fits, next)}});
   } else if (fits) {
-    print_match(match, here, next_command(match, here, pins));
+    print_match(match, here, next, request.needs);
   } else {
     print_line(styled(is_unknown ? "The answer is unknown." : "Nothing fits.", Style::bad));
-    for (const std::string& reason : match.reasons) {
-      print_line("- " + printable(reason));
-    }
+    print_reasons(match);
+  }
+  if (!call.arguments.has(k_match_subject) && !call.arguments.has("--json") &&
+      !project_files_in(call.host.cwd).empty()) {
+    say("this folder has project files; to read those, run 'cudaenv match .'");
   }
   return fits ? Exit::done : Exit::error;
 }
@@ -274,19 +223,20 @@ Exit run_match(const Invocation& call) {
 } // namespace
 
 Command match_command() {
-  return {
-      .name = "match",
-      .summary = "Find the CUDA and cuDNN that suit your frameworks, driver and GPU",
-      .parameters = {{.name = "FRAMEWORK",
-                      .help = "such as tensorflow==2.4.0; by default those of the active Python environment",
-                      .count = Parameter::Count::many},
-                     {.name = "--driver", .help = "assume this driver, such as 550", .value = "VERSION"},
-                     {.name = "--gpu",
-                      .help = "assume this GPU or compute capability, such as A100 or 8.6",
-                      .value = "GPU"},
-                     {.name = "--pin", .help = "write the answer to .cudaversion here"},
-                     json_option()},
-      .run = run_match};
+  return {.name = "match",
+          .summary = "Find the CUDA and cuDNN that suit your project or frameworks, driver and GPU",
+          .parameters = {{.name = k_match_subject,
+                          .help = "such as tensorflow==2.4.0, uv.lock or a folder; by default the active "
+                                  "Python environment's frameworks",
+                          .offer = Offer::files,
+                          .count = Parameter::Count::many},
+                         {.name = "--driver", .help = "assume this driver, such as 550", .value = "VERSION"},
+                         {.name = "--gpu",
+                          .help = "assume this GPU or compute capability, such as A100 or 8.6",
+                          .value = "GPU"},
+                         {.name = "--pin", .help = "write the answer to .cudaversion here"},
+                         json_option()},
+          .run = run_match};
 }
 
 } // namespace cudaenv

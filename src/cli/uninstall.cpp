@@ -9,8 +9,7 @@ namespace {
 
 Exit run(const Invocation& call) {
   // Like rm, it takes a script at its word.
-  const bool asks =
-      !call.arguments.has("--yes") && ::isatty(STDIN_FILENO) != 0 && is_terminal(Stream::messages);
+  const bool asks = !call.arguments.has("--yes") && can_confirm();
   const Path deleted = uninstall(call, *call.arguments.value("NAME"), [&](const Path& folder) {
     return !asks || confirm(fmt::format("Delete {}?", folder.string()));
   });

@@ -108,8 +108,8 @@ InstallPlan still_needed(InstallPlan plan, const Path& root) {
   return plan;
 }
 
-Paths install_plan(const InstallPlan& plan, const Source& source, const InstallOrder& order, const Path& root,
-                   const Host& host) {
+Installed install_plan(const InstallPlan& plan, const Source& source, const InstallOrder& order,
+                       const Path& root, const Host& host) {
   std::set<Path> reported;
   const auto is_installed = [&](const PlannedItem& item) { return holds_item(item, root, reported); };
   InstallPlan needed = plan;
@@ -154,7 +154,7 @@ Paths install_plan(const InstallPlan& plan, const Source& source, const InstallO
       conclude(one.item, "is now installed");
     }
   }
-  return folders;
+  return {folders, needed};
 }
 
 } // namespace cudaenv

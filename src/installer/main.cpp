@@ -25,18 +25,19 @@ std::unique_ptr<Source> source_for(const InstallOrder& order, const Host& host, 
   return std::make_unique<SourceList>(host, root);
 }
 
-/// Shows what would be installed, and answers with the same.
-Json dry_run(const InstallPlan& plan, const InstallOrder& order, const Path& root) {
-  const InstallPlan needed = still_needed(plan, root);
-  show_plan(needed, order, root);
+Json to_json(const Installed& installed, const Path& root) {
+  Json::Array folders;
+  for (const Path& folder : installed.folders) {
+    folders.emplace_back(folder.lexically_relative(root));
+  }
   Json::Array downloads;
-  for (const PlannedItem& item : needed) {
+  for (const PlannedItem& item : installed.fetched) {
     downloads.emplace_back(Json::Object{{"kind", key_of(item.kind)},
                                         {"version", text_or_null(item.version)},
                                         {"source", name_of(item.source)},
                                         {"bytes", download_size(item)}});
   }
-  return downloads;
+  return Json::Object{{"folders", folders}, {"downloads", downloads}};
 }
 
 Json answer(const InstallOrder& order, const Host& host) {
@@ -52,13 +53,11 @@ Json answer(const InstallOrder& order, const Host& host) {
   }
   const InstallPlan plan = plan_install(*source, order, root);
   if (order.action == InstallOrder::Action::dry_run) {
-    return dry_run(plan, order, root);
+    const InstallPlan needed = still_needed(plan, root);
+    show_plan(needed, order, root);
+    return to_json({.fetched = needed}, root);
   }
-  Json::Array folders;
-  for (const Path& folder : install_plan(plan, *source, order, root, host)) {
-    folders.emplace_back(folder.lexically_relative(root));
-  }
-  return folders;
+  return to_json(install_plan(plan, *source, order, root, host), root);
 }
 
 Exit serve(const Strings& arguments) {

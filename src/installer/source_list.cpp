@@ -148,6 +148,9 @@ PlannedItem SourceList::ask_in_turn(const InstallOrder& order, const Wanted& wan
     if (const auto why = why_not_from(id, wanted)) {
       throw Unavailable{*why + (ids.size() == 1 ? ", so nothing was installed" : "")};
     }
+    if (wanted.kind == nullptr && order.needs_nvcc && !has_nvcc(id, wanted.prefix)) {
+      throw Unavailable{fmt::format("{} has no nvcc for CUDA {}", title_of(id), wanted.prefix.text())};
+    }
     const bool has_fallback = std::any_of(std::ranges::find(ids, id) + 1, ids.end(), [&](SourceId later) {
       return !why_not_from(later, wanted) && !m_unreachable.contains(later);
     });

@@ -3,6 +3,7 @@
 #include "layout/wheels.hpp"
 #include "ops/exports.hpp"
 #include "registry/config.hpp"
+#include "registry/projects.hpp"
 #include "registry/registration.hpp"
 #include "select/resolve.hpp"
 #include "util/terminal.hpp"
@@ -119,6 +120,11 @@ void export_modules(const Context& context, const Path& folder, const ByKind<Spe
   std::vector<Row> rows;
   for (const Module& module : modules) {
     write_file(family / module.version, module.text);
+    Paths roots{module.selection.toolkit.root};
+    for (const auto& [kind, component] : module.selection.components) {
+      roots.push_back(component.root);
+    }
+    remember_module(context.store, context.host.cwd / family / module.version, roots);
     rows.push_back({{"cuda/" + module.version, Style::bold}, {describe(module.selection)}});
   }
   remove_stale(family, modules, entries);

@@ -10,19 +10,14 @@
 #include "registry/config.hpp"
 #include "registry/damage.hpp"
 #include "registry/installed.hpp"
-#include "registry/registration.hpp"
 #include "select/resolve.hpp"
 #include "util/terminal.hpp"
-#include "verify/gpus.hpp"
 #include "verify/plan.hpp"
 
 #include <fmt/format.h>
 
 namespace cudaenv {
 namespace {
-
-/// The installer has failed, and has said why.
-class InstallerFailed : public std::exception {};
 
 template <typename Entry>
 std::optional<FoundCopy> copy_of(const std::optional<Entry>& entry) {
@@ -86,85 +81,15 @@ void check_installed(const Context& context, const Entries& installed, const std
   say_how_to_select(context, selection);
 }
 
-/// Gives orders to the installer, and gathers what comes of them.
-class Orders {
-public:
-  Orders(const Context& context, InstallOptions options) : m_context{context}, m_options{options} {}
-
-  /// Registers the folders that the installer answers with, or in a dry run notes its downloads.
-  void carry_out(InstallOrder order) {
-    const Path& root = m_context.store.writable_root();
-    if (const auto why = why_unregistrable(real_path(root).value_or(root))) {
-      throw Error{fmt::format("cannot install into {}: {}", root.string(), *why),
-                  Hint{"set CUDAENV_ROOT to a folder with a plain path"}};
-    }
-    order.agreed = m_options.agreed;
-    order.action = m_options.dry_run ? InstallOrder::Action::dry_run : InstallOrder::Action::install;
-    const auto answer = ask_installer(m_context, order, known_driver(m_context.host, m_context.store));
-    if (!answer) {
-      throw InstallerFailed{};
-    }
-    if (m_options.dry_run) {
-      append_all(downloads, answer->items());
-      return;
-    }
-    for (const Json& folder : answer->items()) {
-      register_folder(root / folder.text());
-    }
-  }
-
-  /// Installs again whatever is damaged among these. Returns the version of the last that was.
-  std::optional<Version> repair(const std::vector<OwnInstall>& installs, const Version& cuda,
-                                std::optional<SourceId> named) {
-    std::optional<Version> repaired;
-    for (const OwnInstall& install : installs) {
-      const auto order = repair_order(install.receipt, cuda, named);
-      if (!order || damage_of_install(install.folder, install.receipt.kind).empty()) {
-        continue;
-      }
-      try {
-        carry_out(*order);
-      } catch (const InstallerFailed&) {
-        say(fmt::format("{} stays damaged; 'cudaenv uninstall {}' deletes it", install.folder.string(),
-                        install.folder.filename().string()));
-        throw;
-      }
-      repaired = install.receipt.version;
-    }
-    return repaired;
-  }
-
-  Entries installed; ///< the latest toolkit comes first
-  Downloads downloads;
-
-private:
-  void register_folder(const Path& folder) {
-    const Entries added = add_folder(m_context.host, m_context.store, folder, std::nullopt);
-    // The folder may also hold what the user has copied into it.
-    const ComponentKind* kind = find_kind(folder.parent_path().filename().native());
-    if (kind == nullptr) {
-      installed.toolkits.insert(installed.toolkits.begin(), added.toolkits.begin(), added.toolkits.end());
-    }
-    for (const Component& component : of_kind(added.components, kind)) {
-      installed.components.push_back(component);
-      if (component.header.empty() && !kind->fits_host) {
-        warn(fmt::format("{} came without headers: programs can run with it, and cannot be built against it",
-                         describe(component)));
-      }
-    }
-  }
-
-  const Context& m_context;
-  InstallOptions m_options;
-};
-
 /// Goes through a request: repairs what is damaged, and orders what is missing.
 class Installation {
 public:
   Installation(const Context& context, const InstallRequest& asked, InstallOptions options)
       : m_context{context}, m_asked{asked}, m_request{asked.request}, m_options{options},
-        m_orders{context, options}, m_order{.profile = asked.profile.value_or(Profile::standard),
-                                            .with_cublas = needs_cublas(asked.request)} {}
+        m_orders{context, {options.agreed, options.dry_run}}, m_order{.profile = asked.profile.value_or(
+                                                                          Profile::standard),
+                                                                      .with_cublas =
+                                                                          needs_cublas(asked.request)} {}
 
   Downloads run() {
     add_toolkit();
@@ -301,7 +226,7 @@ std::optional<Downloads> install_request(const Context& context, const InstallRe
 std::optional<Downloads> install_files(const Context& context, const Paths& files,
                                        InstallOptions options) try {
   std::optional<Toolkit> toolkit = current_toolkit(context);
-  Orders orders{context, options};
+  Orders orders{context, {options.agreed, options.dry_run}};
   orders.carry_out({.files = files, .present_cuda = toolkit ? toolkit->version : Version{}});
   if (options.dry_run) {
     return orders.downloads;

@@ -4,6 +4,7 @@
 #include "ops/check.hpp"
 #include "ops/install_decision.hpp"
 #include "ops/install_search.hpp"
+#include "ops/orders.hpp"
 
 namespace cudaenv {
 
@@ -12,9 +13,6 @@ struct InstallOptions {
   bool dry_run = false;
   CheckOptions check;
 };
-
-/// What a dry run would fetch, each as an object with `kind`, `version`, `source` and `bytes`.
-using Downloads = Json::Array;
 
 /// These return nothing if the installer failed, which it has then reported.
 std::optional<Downloads> install_request(const Context& context, const InstallRequest& asked,

@@ -13,6 +13,9 @@ Path lock_file_of(const Path& pin_file);
 /// With `upgrade`, each part is first moved to the newest release of its series.
 void lock_project(const Context& context, const Path& pin_file, Profile profile, bool upgrade);
 
+/// Whether the lock has this platform's parts for just what the pin names. Throws if it is malformed.
+bool lock_agrees(const Context& context, const Path& pin_file);
+
 /// What has to be installed for this root to have the lock's files; empty if it has them. It opens no socket.
 /// `is_strict` is --locked: a copy of the same version from elsewhere then does not serve. Throws, naming
 /// `cudaenv lock`, if the lock is missing or malformed, or disagrees with the pin. If strict, it also throws

@@ -5,6 +5,7 @@
 #include "lock/lock_file.hpp"
 #include "ops/lock.hpp"
 #include "ops/lock_copies.hpp"
+#include "registry/damage.hpp"
 #include "registry/installed.hpp"
 #include "registry/registry.hpp"
 
@@ -93,7 +94,8 @@ public:
 
 private:
   bool serves(const LocalCopy& copy, const PlannedItem& part) const {
-    return is_locked_copy(copy, part) || (!m_is_strict && can_stand_in(copy, part));
+    return m_is_strict ? is_locked_copy(copy, part) && damage_of_install(copy.root, part.kind).empty()
+                       : is_locked_copy(copy, part) || can_stand_in(copy, part);
   }
 
   std::vector<LocalCopy> copies_of(const PlannedItem& part) const {
@@ -106,7 +108,7 @@ private:
       return selected.has_value();
     }
     for (const LocalCopy& copy : copies_of(part)) {
-      if (is_locked_copy(copy, part)) {
+      if (copy.root != selected->root && is_locked_copy(copy, part)) {
         if (m_is_strict) {
           throw other_copy_wins(m_context, *selected, copy);
         }
@@ -124,6 +126,12 @@ private:
 };
 
 } // namespace
+
+bool lock_agrees(const Context& context, const Path& pin_file) {
+  const Lock lock = read_lock(lock_file_of(pin_file)).value_or(Lock{});
+  const auto parts = lock.find(Platform::of(context.host).name());
+  return parts != lock.end() && !disagreement(pinned_request(pin_file), parts->second);
+}
 
 std::vector<Wanted> missing_from_lock(const Context& context, const Path& pin_file, bool is_strict) {
   const Request pinned = pinned_request(pin_file);

@@ -38,14 +38,6 @@ Installed find_installed(const Context& context, const std::string& name) {
   return target;
 }
 
-/// Whether a tree is the folder, or a view with files of it.
-bool leads_into(const Path& tree, const Path& folder) {
-  Paths files = glob_paths(tree, "lib64/*");
-  files.push_back(tree);
-  return std::ranges::any_of(
-      files, [&](const Path& file) { return is_within(real_path(file).value_or(""), folder); });
-}
-
 void require_unlinked(const Context& context, const Installed& target) {
   if (const Path link = system_link(context.host); leads_into(link, target.folder)) {
     throw Error{fmt::format("{} is in use by {}", target.names.front(), link.string()),
@@ -83,6 +75,13 @@ void delete_target(const Context& context, const Installed& target) {
 }
 
 } // namespace
+
+bool leads_into(const Path& tree, const Path& folder) {
+  Paths files = glob_paths(tree, "lib64/*");
+  files.push_back(tree);
+  return std::ranges::any_of(
+      files, [&](const Path& file) { return is_within(real_path(file).value_or(""), folder); });
+}
 
 Entries remove_entries(const Context& context, const std::string& name) {
   Entries entries = entries_named(visible_registry(context.store), name);

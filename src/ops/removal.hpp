@@ -7,6 +7,9 @@
 
 namespace cudaenv {
 
+/// Whether a tree is the folder, or a view with files of it.
+bool leads_into(const Path& tree, const Path& folder);
+
 /// Takes the named entries out of the registry and of later scans, and returns them. Their files stay.
 Entries remove_entries(const Context& context, const std::string& name);
 

@@ -36,6 +36,7 @@ struct InstallOrder {
   std::vector<SourceId> sources{SourceId::nvidia}; ///< each item comes from the first that can serve it
   Profile profile = Profile::standard;
   bool with_cublas = false;          ///< even in the minimal profile
+  bool needs_nvcc = false;           ///< a toolkit without one is of no use
   bool agreed = false;               ///< --yes
   Version driver;                    ///< empty if there is none
   std::vector<Version> capabilities; ///< of its GPUs

@@ -76,8 +76,12 @@ std::string styled(std::string_view text, Style style, Stream stream) {
   return fmt::format("\033[{}m{}\033[0m", k_codes[static_cast<std::size_t>(style)], printable(text));
 }
 
+bool can_confirm() {
+  return ::isatty(STDIN_FILENO) != 0 && is_terminal(Stream::messages);
+}
+
 bool confirm(std::string_view question) {
-  if (::isatty(STDIN_FILENO) == 0 || !is_terminal(Stream::messages)) {
+  if (!can_confirm()) {
     throw Error{fmt::format("there is no terminal on which to ask \"{}\"", question),
                 Hint{"pass --yes to agree"}};
   }

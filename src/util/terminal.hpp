@@ -33,6 +33,9 @@ bool is_terminal(Stream stream);
 /// Printable text, coloured if the stream is a terminal and NO_COLOR is not set.
 std::string styled(std::string_view text, Style style, Stream stream = Stream::results);
 
+/// Whether there is a terminal to ask on.
+bool can_confirm();
+
 /// Asks on the terminal. Without one it throws, and names --yes.
 bool confirm(std::string_view question);
 

@@ -16,7 +16,7 @@ std::optional<Path> owner(const Path& entry, const ComponentKinds& /*kinds*/) {
 
 Changes selecting(const std::string& name, const Request& request = {}) {
   const Path root = "/cuda/" + name;
-  const Tree tree{root, false, {root / "bin"}, {root / "lib64"}, {}, {}, root / "bin/nvcc", true};
+  const Tree tree{root, false, {root / "bin"}, {root / "lib64"}, {}, {}, {}, root / "bin/nvcc", true};
   return plan_changes({.toolkit = {.version = {11, 2}}, .request = request}, tree);
 }
 

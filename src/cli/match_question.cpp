@@ -1,0 +1,160 @@
+#include "cli/match_question.hpp"
+
+#include "catalog/families.hpp"
+#include "ops/machine.hpp"
+#include "project/clue.hpp"
+#include "project/folder.hpp"
+#include "project/requirement.hpp"
+#include "python/frameworks.hpp"
+#include "python/packages.hpp"
+#include "util/terminal.hpp"
+#include "verify/gpus.hpp"
+
+#include <fmt/format.h>
+
+namespace cudaenv {
+namespace {
+
+std::vector<FrameworkRelease> installed_frameworks(const Host& host) {
+  std::vector<FrameworkRelease> releases;
+  if (const auto python = active_python(host)) {
+    for (const InstalledFramework& framework : find_frameworks(*python)) {
+      if (framework.uses_cuda) {
+        releases.push_back(framework.release);
+      }
+    }
+  }
+  return releases;
+}
+
+/// A name without a version stands for the installed release.
+FrameworkRelease named_framework(const Host& host, const std::string& text) {
+  FrameworkRelease release = parse_requirement(text);
+  if (!release.version.empty() || (release.framework == Framework::cupy && !release.build.empty())) {
+    return release;
+  }
+  for (const FrameworkRelease& installed : installed_frameworks(host)) {
+    if (installed.framework == release.framework) {
+      return installed;
+    }
+  }
+  throw Error{
+      fmt::format("'{}' has no version, and the active Python environment has no CUDA build of it", text),
+      Hint{fmt::format("name one, as in {}==VERSION", name_of(release.framework))}, ErrorKind::usage};
+}
+
+Version parse_driver(const std::string& text) {
+  const auto version = Version::parse(text);
+  if (!version || version->major() < 100) {
+    throw Error{fmt::format("'{}' is not a driver's version", text),
+                Hint{"write its branch or its whole version, as in 550 or 550.54.14"}, ErrorKind::usage};
+  }
+  return *version;
+}
+
+Version capability_of(const std::string& text) {
+  const auto capability = parse_gpu(text);
+  if (!capability) {
+    throw Error{
+        fmt::format("'{}' is not a compute capability, or the name of one GPU that cudaenv knows", text),
+        Hint{"write it as 8.6 or sm_86, or give the whole name, as in A100 or 'RTX 6000 Ada'"},
+        ErrorKind::usage};
+  }
+  return *capability;
+}
+
+/// Whether the word is a framework with at most its extras and one version.
+bool is_plain_requirement(const std::string& word) {
+  return word.find_first_of("<>~!;@/") == std::string::npos &&
+         !matches_any(word, {"*==[0-9].[*]", "*==[0-9][0-9].[*]"});
+}
+
+/// A framework's name beats a folder's.
+bool names_a_place(const std::string& word) {
+  const bool is_framework = std::ranges::any_of(all_frameworks(), [&](const FrameworkTraits& traits) {
+    return lowercase(word) == traits.package || lowercase(word) == traits.alias;
+  });
+  if (is_framework || word.starts_with("cupy-cuda") || word.ends_with(".whl")) {
+    return false;
+  }
+  return is_present(word) || (word.find_first_of("=<>;@:") == std::string::npos &&
+                              matches_any(word, {"*/*", "*.txt", "*.toml", "*.lock", "*.yml", "*.yaml"}));
+}
+
+/// A range, a marker or an address. Nothing if it is for another machine. An address is never shown.
+std::optional<FrameworkRelease> required_framework(const std::string& word) {
+  const std::string shown = contains_text(word, "://") ? "a requirement with an address" : "'" + word + "'";
+  const auto requirement = parse_pip_requirement(trim(word), {});
+  if (requirement && !requirement->applies) {
+    say(shown + " is not for this machine, and is left out");
+    return std::nullopt;
+  }
+  Mention package = requirement ? requirement->package : Mention{};
+  if (package.name == "onnxruntime") { // as in its plain form
+    package.name += "-gpu";
+  }
+  auto release = framework_in(package);
+  if (!release) {
+    throw Error{shown + " is no requirement of a framework",
+                Hint{"write it as pip does, with tensorflow, torch, jax, onnxruntime or cupy"},
+                ErrorKind::usage};
+  }
+  if (release->version.empty()) {
+    throw Error{fmt::format("{} allows no release of {} that cudaenv knows", shown, release->traits().title),
+                Hint{fmt::format("name one, as in {}==VERSION", name_of(release->framework))}};
+  }
+  return release;
+}
+
+/// The libraries and settings are this home's, also for an assumed driver or GPU: a cluster's nodes share
+/// them.
+MatchQuestion question_about_machine(const Invocation& call, const Registry& registry) {
+  const auto driver = call.arguments.value("--driver");
+  const auto gpu = call.arguments.value("--gpu");
+  const Driver own = driver && gpu ? Driver{} : known_driver(call.host, call.store);
+  MatchQuestion question = question_about_host(call, registry, own);
+  if (!driver && !gpu) {
+    return question;
+  }
+  Driver& assumed = question.compat.driver;
+  if (driver) {
+    assumed.version = question.driver = parse_driver(*driver);
+  }
+  assumed.gpus = own.gpus;
+  if (gpu) {
+    question.capabilities = {capability_of(*gpu)};
+    assumed.gpus = {{.name = full_gpu_name(*gpu)}};
+  }
+  if (assumed.gpus.empty() || assumed.gpus.front().name.empty()) {
+    question.gpu_brand_is_assumed = true;
+    assumed.gpus = {gpu_allowing_compat()};
+  }
+  return question;
+}
+
+} // namespace
+
+MatchRequest read_match_request(const Invocation& call, const Registry& registry) {
+  const Strings words = call.arguments.values(k_match_subject);
+  std::vector<FrameworkRelease> frameworks =
+      words.empty() ? installed_frameworks(call.host) : std::vector<FrameworkRelease>{};
+  Paths places;
+  for (const std::string& word : words) {
+    if (names_a_place(word)) {
+      places.emplace_back(word);
+    } else if (is_plain_requirement(word) && !word.ends_with(".whl")) {
+      frameworks.push_back(named_framework(call.host, word));
+    } else if (const auto release = required_framework(word)) {
+      frameworks.push_back(*release);
+    }
+  }
+  MatchRequest request{question_about_machine(call, registry)};
+  request.question.frameworks = std::move(frameworks);
+  if (!places.empty()) {
+    request.needs = read_needs(places, call.host);
+    std::ranges::for_each(request.needs->warnings, warn);
+  }
+  return request;
+}
+
+} // namespace cudaenv

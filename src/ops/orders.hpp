@@ -1,0 +1,46 @@
+// Giving orders to the installer, and gathering what comes of them.
+#pragma once
+
+#include "ops/context.hpp"
+#include "ops/install_decision.hpp"
+#include "registry/registry.hpp"
+
+namespace cudaenv {
+
+/// What was fetched, or in a dry run would be: objects with `kind`, `version`, `source` and `bytes`.
+using Downloads = Json::Array;
+
+/// The installer has failed, and has said why.
+class InstallerFailed : public std::exception {};
+
+struct Consent {
+  bool agreed = false; ///< --yes
+  bool dry_run = false;
+  Path environment_to_trust; ///< the first question covers it too; may be empty
+};
+
+class Orders {
+public:
+  Orders(const Context& context, Consent consent) : m_context{context}, m_consent{std::move(consent)} {}
+
+  /// Registers the folders that the installer answers with, unless this is a dry run.
+  void carry_out(InstallOrder order);
+
+  /// Installs again whatever is damaged among these. Returns the version of the last that was.
+  std::optional<Version> repair(const std::vector<OwnInstall>& installs, const Version& cuda,
+                                std::optional<SourceId> named);
+
+  /// Whether the environment to trust has not been asked about yet.
+  bool awaits_trust() const { return !m_consent.environment_to_trust.empty(); }
+
+  Entries installed; ///< the latest toolkit comes first
+  Downloads downloads;
+
+private:
+  void register_folder(const Path& folder);
+
+  const Context& m_context;
+  Consent m_consent;
+};
+
+} // namespace cudaenv

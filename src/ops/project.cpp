@@ -1,0 +1,47 @@
+#include "ops/project.hpp"
+
+#include "ops/sync_plan.hpp"
+#include "project/folder.hpp"
+#include "select/pin.hpp"
+#include "select/request.hpp"
+#include "select/wheels.hpp"
+
+namespace cudaenv {
+
+Project find_project(const Context& context, bool with_outer_pin) {
+  const Host& host = context.host;
+  Project project{.folder = find_project_folder(host.cwd, host.home())};
+  project.pin_file = project.folder / k_pin_name;
+  const auto repository = find_repository(host.cwd, host.home());
+  if (const auto pin = find_pin(host);
+      pin && (with_outer_pin || !repository || is_within(*pin, *repository))) {
+    project.pin_file = *pin;
+    if (project_files_in(project.folder).empty()) {
+      project.folder = pin->parent_path();
+    }
+  }
+  std::vector<PythonEnvironment> own = project_environments(host, project.pin_file.parent_path());
+  std::ranges::stable_partition(own, &PythonEnvironment::has_nvidia_wheels);
+  const auto active = find_python_environment(host, project.pin_file.parent_path());
+  const bool is_active_own = active && std::ranges::any_of(own, [&](const PythonEnvironment& one) {
+                               return real_path(one.prefix) == real_path(active->prefix);
+                             });
+  project.owns_python = !own.empty();
+  project.python = own.empty() || (is_active_own && active->activated) ? active : own.front();
+  if (project.python) {
+    project.wheels = cuda_of_wheels(*project.python).value_or(Version{}).series();
+  }
+  return project;
+}
+
+Needs read_project_needs(const Context& context, const Project& project) {
+  Needs needs = read_needs({project.folder}, context.host);
+  // An activated environment may be any other project's.
+  if (!project.python || !(project.owns_python || needs.brings_libraries())) {
+    return needs;
+  }
+  const Version torch = torch_cuda_version(project.python->site_packages).value_or(Version{});
+  return with_environment(std::move(needs), {project.wheels, torch.series()});
+}
+
+} // namespace cudaenv

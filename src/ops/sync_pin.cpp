@@ -1,0 +1,154 @@
+#include "ops/sync_pin.hpp"
+
+#include "ops/lock_copies.hpp"
+#include "ops/machine.hpp"
+#include "ops/sync_plan.hpp"
+#include "registry/registration.hpp"
+#include "select/pin.hpp"
+#include "select/request.hpp"
+#include "select/resolve.hpp"
+#include "util/terminal.hpp"
+#include "verify/gpus.hpp"
+
+#include <fmt/format.h>
+
+namespace cudaenv {
+namespace {
+
+/// A pin can be followed whatever the files are like, unless it is to be written from them.
+Needs needs_of(const Context& context, const Project& project, const SyncOptions& options) {
+  Needs needs;
+  try {
+    needs = read_project_needs(context, project);
+  } catch (const Error& error) {
+    if (!is_present(project.pin_file) || options.update || options.build) {
+      throw;
+    }
+    warn(fmt::format("{}; the pin is followed without it", error.what()));
+    needs = with_environment({}, {project.wheels});
+  }
+  std::ranges::for_each(needs.warnings, warn);
+  if (options.build && !needs.compiles) {
+    needs.compiles = Citation{};
+  }
+  return needs;
+}
+
+void say_evidence(const Context& context, const Project& project, const Needs& needs) {
+  const bool is_from_files =
+      !needs.evidence.empty() && (project.wheels.empty() || !needs.has_wheels ||
+                                  contains_text(needs.evidence.front().says, "CUDA " + needs.cuda.text()));
+  if (is_from_files) {
+    say(describe(needs.evidence.front(), context.host.cwd));
+  } else if (needs.has_wheels && project.python) {
+    say(fmt::format("{} has the wheels of CUDA {}", project.python->prefix.string(), project.wheels.text()));
+  }
+  if (needs.compiles && !needs.compiles->file.empty()) {
+    say(describe(*needs.compiles, context.host.cwd));
+  }
+}
+
+Error clash_error(const Context& context, const Needs& needs) {
+  Strings places;
+  for (const Citation& evidence : needs.evidence) {
+    places.push_back(describe(evidence, context.host.cwd));
+  }
+  return Error{
+      "the project's files name more than one major of CUDA, so none is chosen: " + join(places, "; "),
+      Hint{"install its Python packages first, or write the version that you want into .cudaversion"}};
+}
+
+Choices pin_from_files(const Context& context, const Needs& needs) {
+  if (needs.has_clash) {
+    throw clash_error(context, needs);
+  }
+  MatchQuestion machine;
+  std::vector<Version> installed;
+  if (!needs.has_wheels || needs.cuda.size() < 2) { // the machine has a say
+    const Registry registry = scan(context.host, context.store, Saving::never).visible;
+    machine = question_about_host(context, registry, known_driver(context.host, context.store));
+    for (const Toolkit& toolkit : registry.toolkits) {
+      if ((toolkit.compiler || !needs_compiler(needs)) && recheck(context.host, toolkit)) {
+        installed.push_back(toolkit.version.series());
+      }
+    }
+  }
+  if (auto pin = least_pin(needs, machine, installed)) {
+    return std::move(*pin);
+  }
+  throw Error{"no CUDA that this release of cudaenv knows serves all that the project's files ask for",
+              Hint{"see 'cudaenv match .', and write the version that you want into .cudaversion"}};
+}
+
+/// Whether the pin is to be written from the files. Otherwise it says if the two disagree.
+bool is_to_be_rewritten(const Context& context, const PinDecision& decision, const SyncOptions& options) {
+  const auto& [project, needs, text, pinned, edit] = decision;
+  if (options.update || (options.build && pinned.cuda.is_wheels())) {
+    return true;
+  }
+  const auto gap = shortfall(pinned, needs);
+  if (!gap) {
+    return false;
+  }
+  const bool lacks_nvcc = pinned.cuda.is_wheels() && needs_compiler(needs);
+  const Citation* cause =
+      lacks_nvcc ? &*needs.compiles : (needs.evidence.empty() ? nullptr : needs.evidence.data());
+  const std::string message =
+      fmt::format("{} {}{}", project.pin_file.string(), *gap,
+                  cause != nullptr ? " (" + describe(*cause, context.host.cwd) + ")" : "");
+  const Hint cure{"run 'cudaenv sync --update'"};
+  if (options.locked && needs.has_wheels && !lacks_nvcc) {
+    throw Error{message, cure};
+  }
+  warn(fmt::format("{}; to follow the files, {}", message, cure.text));
+  return false;
+}
+
+PinDecision decide_for(const Context& context, Project project, const SyncOptions& options) {
+  PinDecision decision{std::move(project)};
+  const Path& file = decision.project.pin_file;
+  const Needs& needs = decision.needs = needs_of(context, decision.project, options);
+  if (is_present(file) || options.locked) {
+    decision.request = pinned_request(file);
+    decision.text = read_file(file, k_pin_limit);
+    std::ranges::for_each(read_pin(file)->warnings, warn);
+    if (!is_to_be_rewritten(context, decision, options)) {
+      return decision;
+    }
+  }
+  if (why_no_pin(needs)) {
+    return decision;
+  }
+  const Choices wanted = pin_from_files(context, needs);
+  decision.edit = decision.text ? edit_towards(decision.request, wanted, needs) : wanted;
+  if (!decision.edit.empty()) {
+    say_evidence(context, decision.project, needs);
+  }
+  decision.text = edit_pin(decision.text.value_or(""), decision.edit);
+  decision.request = parse_pin(*decision.text, file).request;
+  decision.request.project = file.parent_path();
+  return decision;
+}
+
+} // namespace
+
+PinDecision decide_pin(const Context& context, const SyncOptions& options) {
+  PinDecision decision = decide_for(context, find_project(context), options);
+  const Needs& needs = decision.needs;
+  if (decision.text) {
+    return decision;
+  }
+  if (!needs.uses_cuda() && find_pin(context.host)) {
+    return decide_for(context, find_project(context, true), {.dry_run = options.dry_run});
+  }
+  if (needs.files.empty() && !needs.brings_libraries()) {
+    throw Error{fmt::format("{} has no pin, and no project file that cudaenv reads",
+                            decision.project.folder.string()),
+                Hint{"run it in a project, or write a version such as 12.4 into .cudaversion"}};
+  }
+  say_evidence(context, decision.project, needs);
+  say(*why_no_pin(needs) + ", so nothing is pinned");
+  return decision;
+}
+
+} // namespace cudaenv

@@ -1,0 +1,19 @@
+// A project's needs, held against a driver and GPUs. Pure.
+#pragma once
+
+#include "catalog/match.hpp"
+#include "project/needs.hpp"
+
+namespace cudaenv {
+
+/// What `match` answers. The reasons leave out the evidence. A mere lower bound gives no answer.
+Match match_needs(const Needs& needs, MatchQuestion question);
+
+/// Every major.minor that agrees with the files, and is best for that machine first.
+std::vector<Version> serving_cudas(const Needs& needs, const MatchQuestion& question = {});
+
+/// The cuDNN that the project brings, names, or needs for its frameworks on that CUDA. Empty if none is
+/// known.
+Version cudnn_for(const Needs& needs, const Version& cuda, const MatchQuestion& question);
+
+} // namespace cudaenv

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "util/files.hpp"
+
+namespace cudaenv {
+
+/// A .cu file of the project's own, as near its top as any. The search follows no link, and stays out of
+/// hidden folders, environments and CMake's build folders. It gives up on a folder full of data.
+std::optional<Path> find_cuda_source(const Path& folder);
+
+} // namespace cudaenv

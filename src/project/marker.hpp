@@ -1,0 +1,23 @@
+// Environment markers, such as `sys_platform == 'linux' and extra == 'gpu'`.
+#pragma once
+
+#include "project/mention.hpp"
+
+namespace cudaenv {
+
+/// Whether the marker can hold on the target, with these extras and groups. An empty one does, and so does a
+/// comparison with what is not known of the target. Nothing if it is malformed, or nested too deep.
+std::optional<bool> marker_holds(std::string_view marker, const ProjectTarget& target,
+                                 const Strings& extras = {});
+
+struct MarkerVerdict {
+  bool is_valid = true;
+  bool applies = false;
+  ProjectOption option; ///< the extra or group that it takes to apply
+};
+
+/// Tries it with no extra, and then with each that it names.
+MarkerVerdict judge_marker(std::string_view marker, const ProjectTarget& target,
+                           const Strings& default_groups = {});
+
+} // namespace cudaenv
