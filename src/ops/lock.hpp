@@ -18,7 +18,7 @@ bool lock_agrees(const Context& context, const Path& pin_file);
 
 /// What has to be installed for this root to have the lock's files; empty if it has them. It opens no socket.
 /// `is_strict` is --locked: a copy of the same version from elsewhere then does not serve. Throws, naming
-/// `cudaenv lock`, if the lock is missing or malformed, or disagrees with the pin. If strict, it also throws
+/// `cudaenv lock`, if the lock is missing or malformed, or disagrees with the pin. If strict, it also warns
 /// where the lock's files are here and the pin selects another copy, so call it again after installing.
 std::vector<Wanted> missing_from_lock(const Context& context, const Path& pin_file, bool is_strict);
 

@@ -8,6 +8,7 @@
 #include "registry/damage.hpp"
 #include "registry/installed.hpp"
 #include "registry/registry.hpp"
+#include "util/terminal.hpp"
 
 #include <fmt/format.h>
 
@@ -54,16 +55,14 @@ bool can_stand_in(const LocalCopy& copy, const PlannedItem& part) {
 }
 
 /// Selection reads only the pin, so it can prefer another copy of the same version to the locked one.
-Error other_copy_wins(const Context& context, const LocalCopy& other, const LocalCopy& locked) {
+void warn_of_other_copy(const Context& context, const LocalCopy& other, const LocalCopy& locked) {
   const bool can_be_removed = visible_registry(context.store).has_name(other.name);
-  return Error{
-      fmt::format("the locked files are in {}, but the pin selects {} in {}, another copy of that version",
-                  locked.root.string(), other.name, other.root.string()),
-      Hint{can_be_removed
-               ? fmt::format(
-                     "run 'cudaenv remove {}', which deletes no file; or leave out --locked to use that copy",
-                     other.name)
-               : "move that copy out of the toolkit's folder; or leave out --locked to use it"}};
+  warn_once(fmt::format("the locked files are in {}, but the pin selects another copy of that version, in "
+                        "{}; to use the locked ones, {}",
+                        locked.root.string(), other.root.string(),
+                        can_be_removed
+                            ? fmt::format("run 'cudaenv remove {}', which deletes no file", other.name)
+                            : "move that copy out of the toolkit's folder"));
 }
 
 class LockCheck {
@@ -110,7 +109,7 @@ private:
     for (const LocalCopy& copy : copies_of(part)) {
       if (copy.root != selected->root && is_locked_copy(copy, part)) {
         if (m_is_strict) {
-          throw other_copy_wins(m_context, *selected, copy);
+          warn_of_other_copy(m_context, *selected, copy);
         }
         return true;
       }

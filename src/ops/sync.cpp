@@ -112,7 +112,7 @@ private:
     }
     m_result.downloads = orders.downloads;
     if (m_options.locked && !m_options.dry_run && !goal.locked->empty()) {
-      missing_from_lock(m_context, m_project.pin_file, true); // the pin has to select the new files
+      missing_from_lock(m_context, m_project.pin_file, true); // warns if another copy outranks the new one
     }
   }
 
@@ -172,7 +172,7 @@ private:
     const std::string there =
         m_project.folder == m_context.host.cwd ? "" : " in " + m_project.folder.string();
     say(needs.next_command.empty()
-            ? state + " yet; install its packages, and then run 'cudaenv sync' again"
+            ? state + " yet; install its packages, activate their environment, and run 'cudaenv sync' again"
             : fmt::format("{} yet; next,{} run: {} && cudaenv sync", state, there, needs.next_command));
   }
 

@@ -59,6 +59,7 @@ void add_implied_torch(Reading& reading) {
   if (auto clue = clue_in(
           {.name = "torch", .build = by.build, .index = by.index, .file = by.file, .line = by.line})) {
     clue->subject += fmt::format(", which {} needs,", by.name);
+    clue->framework.reset(); // that package may allow only an older release
     reading.clues.push_back(std::move(*clue));
   }
 }
@@ -205,10 +206,9 @@ std::string command_for(const ProjectFile& file) {
     return "poetry install";
   case ProjectFile::Tool::pixi:
     return "pixi install";
-  case ProjectFile::Tool::conda:
-    return "conda env create -f " + name;
   case ProjectFile::Tool::pip:
     break;
+  case ProjectFile::Tool::conda: // its environment lies elsewhere, and has to be activated too
   case ProjectFile::Tool::none:
     return "";
   }

@@ -124,3 +124,14 @@ real_wheel_tools() {
   local folder
   folder=$(real_venv wheel-tools --upgrade pip uv) && echo "$folder/bin"
 }
+
+# Prints the folder of Poetry, and that of pixi.
+real_poetry() {
+  local folder
+  folder=$(real_venv poetry poetry) && echo "$folder/bin"
+}
+
+real_pixi() {
+  local folder
+  folder=$(real_conda pixi pixi) && echo "$folder/bin"
+}
