@@ -50,13 +50,24 @@ void add_corrected_header(ViewContents& view, const MathClash& clash) {
       view.links["include/crt/" + name] = folder.mapped() / name;
     }
   }
-  const auto text = read_file(clash.header, 4 * k_mib);
-  if (!text) {
-    throw file_error("read", clash.header);
-  }
+  const auto text_of = [](const Path& header) {
+    auto text = read_file(header, 4 * k_mib);
+    if (!text) {
+      throw file_error("read", header);
+    }
+    return std::move(*text);
+  };
   const std::string name = "include/" + clash.name;
   view.links.erase(name);
-  view.files[name] = corrected_math_header(*text, clash.glibc);
+  view.files[name] = corrected_math_header(text_of(clash.header), clash.glibc);
+  // Under -isystem gcc follows a header's link if that shortens its path, and then includes what lies beside
+  // the target. So the headers on the way to the corrected one are copies too.
+  for (const char* leading : {"cuda_runtime.h", "common_functions.h", "math_functions.h", "host_runtime.h",
+                              "crt/common_functions.h", "crt/host_runtime.h"}) {
+    if (const auto link = view.links.extract(std::string{"include/"} + leading)) {
+      view.files[link.key()] = text_of(link.mapped());
+    }
+  }
 }
 
 void do_without_scripts(ViewContents& view) {

@@ -68,7 +68,8 @@ END
 }
 
 @test "nvcc gets the system's gcc 12 by hand, from make and from CMake, and plain gcc stays 14" {
-  run on_machine bash -ec 'eval "$(cudaenv init bash)"; cudaenv use 12.4
+  # conda's g++ cannot link the system's libstdc++, which a target with both languages would take.
+  TARGETS=alone run on_machine bash -ec 'eval "$(cudaenv init bash)"; cudaenv use 12.4
     echo "built $(build_in_every_way 2>log), plain $(gcc -dumpversion)"'
   assert_output_has 'fitted: gcc 12 for nvcc (/usr/bin/g++-12)' 'built 12040 gcc 12 3, plain 14.'
   run grep -i warning log

@@ -29,9 +29,14 @@ END
   printf 'made: main.cu\n\t$(CUDA_HOME)/bin/nvcc -c main.cu\n\t$(CUDA_HOME)/bin/nvcc -cudart shared main.o -o $@\n' >Makefile
 }
 
-# Builds it by hand, with make and with CMake, and prints each different line that the four programs print.
+# Builds it by hand, with make and with CMake, and prints each different line that the programs print. TARGETS names
+# CMake's.
 build_in_every_way() {
-  { nvcc main.cu -o direct && make -B && cmake -S . -B "build-$$" && cmake --build "build-$$"; } >&2 || return
-  { ./direct && ./made && "build-$$/alone" && "build-$$/mixed" || echo 'did not run'; } | sort -u
+  local targets program
+  read -ra targets <<<"${TARGETS:-alone mixed}"
+  { nvcc main.cu -o direct && make -B && cmake -S . -B "build-$$" && cmake --build "build-$$" -t "${targets[@]}"; } >&2 || return
+  for program in direct made "${targets[@]/#/build-$$/}"; do
+    "./$program" || echo 'did not run'
+  done | sort -u
 }
 export -f build_in_every_way
