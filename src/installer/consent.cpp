@@ -2,6 +2,7 @@
 
 #include "catalog/kinds.hpp"
 #include "registry/installed.hpp"
+#include "registry/trust.hpp"
 #include "util/terminal.hpp"
 
 #include <fmt/format.h>
@@ -36,9 +37,6 @@ Sizes sizes_of(const PlannedItem& item, const Path& root) {
 }
 
 std::string_view question_for(const InstallPlan& plan, bool trusts) {
-  if (plan.empty()) {
-    return "Trust this environment?";
-  }
   if (std::ranges::all_of(plan, [](const PlannedItem& item) { return item.kind == gcc_kind(); })) {
     return trusts ? "Install, and trust this environment?" : "Install?";
   }
@@ -86,8 +84,7 @@ void show_plan(const InstallPlan& plan, const InstallOrder& order, const Path& r
                     {item.kind != nullptr ? item.kind->packaging.licence : k_toolkit_licence}});
   }
   if (!order.environment_to_trust.empty()) {
-    rows.push_back({{"trust", Style::dim}, {order.environment_to_trust, Style::bold}});
-    rows.push_back({{"  so that", Style::dim}, {"its libraries will be loaded, which runs their code"}});
+    append_all(rows, describe_trust(order.environment_to_trust));
   }
   if (plan.empty()) {
     print_message(format_table(rows, Stream::messages));
@@ -108,10 +105,14 @@ void show_plan(const InstallPlan& plan, const InstallOrder& order, const Path& r
 void get_consent(const InstallPlan& plan, const InstallOrder& order, const Path& root) {
   show_plan(plan, order, root);
   const bool trusts = !order.environment_to_trust.empty();
-  if ((plan.empty() && !trusts) || order.agreed || confirm(question_for(plan, trusts))) {
+  if (order.agreed) {
     return;
   }
-  throw Error{plan.empty() ? "the environment was not trusted" : "nothing was installed"};
+  if (plan.empty() && trusts) {
+    require_consent_to_trust();
+  } else if (!plan.empty() && !confirm(question_for(plan, trusts))) {
+    throw Error{"nothing was installed"};
+  }
 }
 
 } // namespace cudaenv

@@ -72,7 +72,26 @@ Artifact PipSource::release_wheel(const Version& wanted) {
 }
 
 PlannedItem PipSource::plan_toolkit(const Version& wanted, const InstallOrder& order) {
-  const Artifact wheel = release_wheel(wanted);
+  constexpr int k_most_tries = 3;
+  Artifact wheel = release_wheel(wanted);
+  for (int tries = 1;; ++tries) {
+    try {
+      return plan_release(wheel, order);
+    } catch (const Unreachable&) {
+      throw;
+    } catch (const Unavailable& error) { // NVIDIA has withdrawn the nvcc of a release before
+      const auto earlier =
+          m_tool->newest({wheel.package, release_meant(wanted), wheel.version.first(3)}).wheel;
+      if (tries == k_most_tries || !earlier || earlier->file.version.major() < k_first_nvcc_from_pip) {
+        throw;
+      }
+      say(fmt::format("passing over CUDA {}: {}", wheel.version.first(3).text(), error.what()));
+      wheel = earlier->file;
+    }
+  }
+}
+
+PlannedItem PipSource::plan_release(const Artifact& wheel, const InstallOrder& order) {
   const Version release = wheel.version.first(3);
   const std::vector<WheelQuery> parts = toolkit_wheels(metadata_of(wheel), order.profile, order.with_cublas);
   if (parts.empty()) {

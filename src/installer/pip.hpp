@@ -27,6 +27,7 @@ public:
 private:
   /// The wheel that names a release's parts.
   Artifact release_wheel(const Version& wanted);
+  PlannedItem plan_release(const Artifact& wheel, const InstallOrder& order);
   std::string metadata_of(const Artifact& wheel) const;
   /// Each with its size, if that can be learnt.
   std::vector<WheelAnswer> look_up(const std::vector<WheelQuery>& queries);

@@ -4,6 +4,7 @@
 #include "ops/installer_call.hpp"
 #include "registry/damage.hpp"
 #include "registry/registration.hpp"
+#include "registry/trust.hpp"
 #include "util/terminal.hpp"
 #include "verify/gpus.hpp"
 
@@ -27,6 +28,15 @@ void Orders::carry_out(InstallOrder order) {
   append_all(downloads, (*answer)["downloads"].items());
   for (const Json& folder : (*answer)["folders"].items()) {
     register_folder(root / folder.text());
+  }
+}
+
+void Orders::settle_trust() {
+  if (const Path prefix = std::exchange(m_consent.environment_to_trust, {}); !prefix.empty()) {
+    print_message(format_table(describe_trust(prefix), Stream::messages));
+    if (!m_consent.agreed && !m_consent.dry_run) {
+      require_consent_to_trust();
+    }
   }
 }
 

@@ -30,8 +30,8 @@ public:
   std::optional<Version> repair(const std::vector<OwnInstall>& installs, const Version& cuda,
                                 std::optional<SourceId> named);
 
-  /// Whether the environment to trust has not been asked about yet.
-  bool awaits_trust() const { return !m_consent.environment_to_trust.empty(); }
+  /// Asks about the environment to trust, unless an order's question has covered it.
+  void settle_trust();
 
   Entries installed; ///< the latest toolkit comes first
   Downloads downloads;

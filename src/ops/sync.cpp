@@ -106,10 +106,10 @@ private:
       repair_for(m_context, goal, orders);
     }
     const bool only_shows_repairs = m_options.dry_run && !orders.downloads.empty();
-    if (InstallOrder order = order_for(m_context, goal);
-        !only_shows_repairs && (!order.wanted.empty() || orders.awaits_trust())) {
+    if (InstallOrder order = order_for(m_context, goal); !only_shows_repairs && !order.wanted.empty()) {
       orders.carry_out(std::move(order));
     }
+    orders.settle_trust();
     m_result.downloads = orders.downloads;
     if (m_options.locked && !m_options.dry_run && !goal.locked->empty()) {
       missing_from_lock(m_context, m_project.pin_file, true); // warns if another copy outranks the new one

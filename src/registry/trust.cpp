@@ -37,4 +37,15 @@ void trust(const Store& store, const Path& prefix) {
   store.touch_stamp();
 }
 
+std::vector<Row> describe_trust(const std::string& prefix) {
+  return {{{"trust", Style::dim}, {prefix, Style::bold}},
+          {{"  so that", Style::dim}, {"its libraries will be loaded, which runs their code"}}};
+}
+
+void require_consent_to_trust() {
+  if (!confirm("Trust this environment?")) {
+    throw Error{"the environment was not trusted, and nothing was changed"};
+  }
+}
+
 } // namespace cudaenv

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "registry/store.hpp"
+#include "util/terminal.hpp"
 
 namespace cudaenv {
 
@@ -13,5 +14,11 @@ bool is_trusted(const Store& store, const Path& prefix);
 bool trusts_any(const Store& store);
 
 void trust(const Store& store, const Path& prefix);
+
+/// What trusting it means, for a plan.
+std::vector<Row> describe_trust(const std::string& prefix);
+
+/// Asks on the terminal, and throws unless the answer is yes.
+void require_consent_to_trust();
 
 } // namespace cudaenv

@@ -16,15 +16,21 @@ set(sources
     util/elf util/environment util/error util/files util/fmt_library util/json util/mounts util/process
     util/terminal util/text util/write
     model/component model/request model/selection model/spec model/spec_mistakes model/version
-    catalog/file_names catalog/kinds protocol/probe_report
+    protocol/install_plan protocol/probe_report lock/artifact_names lock/lock lock/lock_file
     layout/component_files layout/components layout/cudnn_quirks layout/version_files layout/wheels
     select/pin select/pin_edit select/pin_line select/tuning
     fit/wheel_copies activate/changes activate/list_edit activate/other_tools activate/record activate/switch
     installer/plan/manifest installer/plan/names)
 list(TRANSFORM sources REPLACE "(.+)" "${src}/\\1.cpp")
-add_library(parsers STATIC ${sources})
-target_include_directories(parsers PUBLIC "${src}")
-target_link_libraries(parsers PUBLIC nlohmann_json::nlohmann_json elf)
+file(GLOB_RECURSE whole_folders "${src}/catalog/*.cpp" "${src}/project/*.cpp")
+include("${src}/../cmake/Embed.cmake")
+file(GLOB tables "${src}/../data/*.tsv")
+foreach(table IN LISTS tables)
+  embed("${table}")
+endforeach()
+add_library(parsers STATIC ${sources} ${whole_folders})
+target_include_directories(parsers PUBLIC "${src}" "${PROJECT_BINARY_DIR}/generated")
+target_link_libraries(parsers PUBLIC nlohmann_json::nlohmann_json elf yaml)
 target_precompile_headers(parsers PRIVATE "${src}/util/precompiled.hpp")
 set_source_files_properties("${src}/util/fmt_library.cpp" PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
 

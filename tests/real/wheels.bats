@@ -166,7 +166,9 @@ damaged_or_missing() {
   run cudaenv install 13.0 --from pip --profile minimal --yes
   assert_refused "$TOOL failed" '  | '
   run cudaenv install 13.2 --from pip --yes
-  assert_refused "$TOOL finds no wheel for nvidia-cublas==13.2.51.*"
+  assert_refused "$TOOL finds no wheel for nvidia-cublas==13.2.51.*" || return
+  run cudaenv install 13 --from pip --dry-run
+  assert_output_has 'passing over CUDA 13.2.0' 'CUDA 13.0.2 (default profile'
 }
 
 @test "a wheel with the wrong checksum, or a part that the index lacks, installs nothing" {

@@ -5,6 +5,7 @@
 load ../support/sandbox
 load ../support/fakes
 load ../support/kinds
+load ../support/projects
 
 setup() {
   enter_sandbox
@@ -60,4 +61,24 @@ nccl-2.27.7-cuda12 $ROOT/nccl/nccl-2.27.7-cuda12"
   touch "$folder/lib/libnccl_mine.so"
   cudaenv uninstall nccl-2.27.7-cuda12
   assert_equal "$(find "$folder" -type f -not -name '.cudaenv*')" "$folder/lib/libnccl_mine.so"
+}
+
+@test "a lock is followed, and written again as it was" {
+  cp -rT "$FROZEN/locked" .
+  assert_equal "$(cudaenv sync --json | jq -c '[.cuda, .downloads]')" '["12.4",[]]'
+  cudaenv lock
+  diff -r "$FROZEN/locked" .
+}
+
+@test "the record of a project that is out of reach" {
+  mkdir "$ROOT/projects" && cp "$FROZEN/use-record" "$ROOT/projects/0123456789abcdef-0123456789abcdef"
+  assert_equal "$(cudaenv list --projects --json | jq -c '.projects[] | [.path, .pin, .uses]')" \
+    '["/gone/100% app","12.4, nccl 2.27",["nccl-2.27.7-cuda12"]]'
+}
+
+@test "the record of a trusted environment" {
+  make_wheels .venv 12.4.127
+  cudaenv sync --yes
+  record=$(echo "$ROOT"/trusted/*)
+  sed "s|@T@|$T|; s|@STAMP@|$(sed -n 2p "$record")|" "$FROZEN/trust-record" | diff - "$record"
 }

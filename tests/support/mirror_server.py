@@ -43,6 +43,8 @@ class Handler(BaseHTTPRequestHandler):
 
     def start(self, status, length=None, content_range=None, retry_after=None):
         self.send_response(status)
+        if self.path.endswith("/"):  # pip reads no index page without it
+            self.send_header("Content-Type", "text/html")
         if retry_after:
             self.send_header("Retry-After", retry_after)
         if length is not None:
