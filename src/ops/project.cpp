@@ -36,8 +36,14 @@ Project find_project(const Context& context, bool with_outer_pin) {
 
 Needs read_project_needs(const Context& context, const Project& project) {
   Needs needs = read_needs({project.folder}, context.host);
-  // An activated environment may be any other project's.
-  if (!project.python || !(project.owns_python || needs.brings_libraries())) {
+  if (!project.python) {
+    return needs;
+  }
+  // An environment that is activated, or lies above the project, may be any other project's.
+  const Path place = project.python->prefix.parent_path();
+  const bool is_above =
+      place != project.folder && place != project.pin_file.parent_path() && is_within(project.folder, place);
+  if ((!project.owns_python || is_above) && !needs.brings_libraries()) {
     return needs;
   }
   const Version torch = torch_cuda_version(project.python->site_packages).value_or(Version{});

@@ -31,7 +31,7 @@ Needs with_environment(Needs needs, const EnvironmentFacts& environment) {
   const Version& cuda = environment.wheels.empty() ? environment.torch : environment.wheels;
   // Files that name a toolkit's CUDA say nothing of the wheels in some other environment.
   if (cuda.empty() ||
-      (needs.cuda_is_stated && !needs.brings_libraries() && cuda.major() != needs.cuda.major())) {
+      (!needs.cuda.empty() && !needs.brings_libraries() && cuda.major() != needs.cuda.major())) {
     return needs;
   }
   if (!needs.cuda_is_stated || !needs.brings_libraries() || contains(needs.offered, cuda)) {

@@ -35,8 +35,10 @@ lock_with_pip() {
 }
 
 lock_with_pixi() {
-  write_manifest "$1" && printf '[tool.pixi.workspace]\nchannels = ["conda-forge"]\nplatforms = ["linux-64"]\n' >>pyproject.toml &&
-    pixi lock -q
+  write_manifest "$1" && printf '[tool.pixi.workspace]\nchannels = ["conda-forge"]\nplatforms = ["linux-64"]\n' >>pyproject.toml
+  echo '{}' >"$T/mapping.json" # or pixi would fetch its own
+  echo "conda-pypi-map = { conda-forge = \"$T/mapping.json\" }" >>pyproject.toml
+  pixi lock -q
 }
 
 # Runs what `sync` says comes next. The wheels that this installs must be those that `match` named before.

@@ -132,3 +132,15 @@ installed_files() {
   assert_status 1
   assert_equal "$(<"$T/mine")" mine
 }
+
+@test "the recipe for GitHub Actions gives later steps the locked nvcc and the wheels" {
+  write_uv_lock 12.4.127
+  printf '12.4\ncudnn none\n' >.cudaversion
+  cudaenv lock
+  make_wheels .venv 12.4.127
+  export GITHUB_ENV=$T/env GITHUB_PATH=$T/path
+  touch "$GITHUB_ENV" "$GITHUB_PATH"
+  eval "$(sed -n 's/^ *- run: \(cudaenv .*\)/\1/p' "$REPO/docs/clusters-and-ci.md")"
+  assert_equal "$(realpath "$(tail -1 "$GITHUB_PATH")/nvcc")" "$ROOT/cuda/12.4.1/bin/nvcc"
+  [[ -f $(tail -1 "$GITHUB_PATH")/../include/cublas_v2.h ]]
+}

@@ -92,6 +92,12 @@ torch_project() {
   assert_equal "$(cudaenv sync --dry-run)" 12.1
 }
 
+@test "an environment above the project does not decide for a project that names no wheels" {
+  make_wheels ../.venv 12.1.105
+  echo 'FROM nvidia/cuda:12.4.1-devel-ubuntu22.04' >Dockerfile
+  assert_equal "$(cudaenv sync --dry-run)" 12.4
+}
+
 @test "a project with its own conda CUDA, or with none at all, gets no pin" {
   printf 'dependencies: [cuda-version=12.4, pytorch]\n' >environment.yml
   run cudaenv sync
