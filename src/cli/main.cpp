@@ -14,9 +14,11 @@ Exit run_command_line(Strings words) {
   if (rerun_without_evaluation(host, words)) {
     return Exit::done;
   }
-  // Describing every command would be a tenth of the work of a switch.
-  const std::vector<Command> commands =
-      !words.empty() && words[0] == "hook" ? std::vector{hook_command()} : all_commands();
+  // Describing the commands and parsing for one would be a fifth of the work of a switch.
+  if (words.size() == 3 && words[0] == "hook") {
+    return run_hook(host, Store::of(host), words[1], words[2]);
+  }
+  const std::vector<Command> commands = all_commands();
   if (words.empty()) {
     print_message(overview(commands));
     return Exit::usage;

@@ -17,7 +17,7 @@ namespace cudaenv {
 namespace {
 
 /// Raise this whenever `plan_view` changes, so that existing views are looked at again.
-constexpr int k_view_revision = 5;
+constexpr int k_view_revision = 6;
 constexpr std::string_view k_nul{"\0", 1};
 
 std::string stamp_of(const Paths& paths) {
