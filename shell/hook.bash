@@ -23,7 +23,13 @@ __cudaenv_due=('')     # not empty if the binary wants to run at the next prompt
 
 # Sets `__key` from a pin's text and the watched variables.
 __cudaenv_make_key() {
-  __key=$1%@VARIABLES@
+  if [[ $- != *u* ]]; then
+    __key=$1%@VARIABLES@
+  else # most of them are unset, and giving each a default would double the time
+    builtin set +u
+    __cudaenv_make_key "$1"
+    builtin set -u
+  fi
 }
 
 # Evaluates what the binary printed, and notes the key that it holds for.
@@ -59,7 +65,7 @@ __cudaenv_same_settings() {
   local __key REPLY=''
   if [[ -f $__cudaenv_pin && -r $__cudaenv_pin ]]; then
     # -n bounds the read on any regular file; -N would go on through NUL bytes.
-    builtin read -rd '' -n65537 <"$__cudaenv_pin" || :
+    builtin read -rd '' -n65537 <"$__cudaenv_pin"
   fi
   __cudaenv_make_key "$REPLY"
   [ "$__key" = "$__cudaenv_key" ]

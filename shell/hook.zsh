@@ -17,7 +17,7 @@ typeset -ga __cudaenv_due  # not empty if the binary wants to run at the next pr
 
 # Evaluates what the binary printed, and notes the watched variables as that leaves them.
 __cudaenv_apply() {
-  eval $1 && __cudaenv_key=("@VARIABLES@")
+  eval $1 && __cudaenv_key=(@VARIABLES@)
 }
 
 # Runs the binary. One that fails is taken to have seen nothing, and is left alone until a variable or the folder changes.
@@ -46,7 +46,8 @@ __cudaenv_same_settings() {
     # The buffer is to hold one byte more than the known text, and a large one would cost a mapping.
     sysread -s $(( 4 * $#__cudaenv_text[1] + 1 )) text <$__cudaenv_pin
   fi
-  [[ ( $text == $__cudaenv_text || $text == $__cudaenv_text$'\0'* ) && @VARIABLES@ == $__cudaenv_key ]]
+  set -- @VARIABLES@
+  [[ ( $text == $__cudaenv_text || $text == $__cudaenv_text$'\0'* ) && $* == $__cudaenv_key ]]
 }
 
 # Switches if anything has changed. The argument is the occasion.
@@ -77,7 +78,8 @@ cudaenv() {
     script=$(__CUDAENV_SHELL=zsh $__cudaenv_bin "$@") && __cudaenv_apply $script
   else
     $__cudaenv_bin "$@" || code=$?
-    [[ $1 == (local|global) || @VARIABLES@ == $__cudaenv_key ]] || return $code
+    local -a values=(@VARIABLES@)
+    [[ $1 == (local|global) || $values == $__cudaenv_key ]] || return $code
     if [[ $1 == (local|global|sync|verify) ]]; then __cudaenv_check checked; else __cudaenv_check change; fi
     return $code
   fi

@@ -53,11 +53,10 @@ std::string hook_script(Shell shell, bool with_prompt) {
         binary, quote(Syntax::csh, helper_path("init.tcsh").parent_path().native()), join(names, " "),
         with_prompt);
   }
-  std::ranges::reverse(names); // zsh copies what it has so far at each one, so the long lists go last
   const auto [hook, completions] = scripts_of(shell);
-  // bash's hook must pass `set -u`. zsh's runs under options of its own.
+  // zsh takes them as words, because it would copy all of one word at each variable.
   const std::string values =
-      shell == Shell::bash ? "${" + join(names, "-}%${") + "-}" : '$' + join(names, "%$");
+      shell == Shell::zsh ? "\"$" + join(names, "\" \"$") + '"' : '$' + join(names, "%$");
   std::string script = replace_all(hook, "@VARIABLES@", values);
   script = replace_all(script, "# @COMPLETIONS@", completions);
   script = replace_all(script, "@WITH_PROMPT@", with_prompt ? "1" : "");
