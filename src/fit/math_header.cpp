@@ -68,11 +68,14 @@ std::string corrected_math_header(std::string_view text, const Version& glibc) {
     if (addition.glibc > glibc) {
       break;
     }
+    // The header marks the C library's other functions with this macro of glibc's. A compiler with an older
+    // glibc of its own gets CUDA's definitions of these, which lack it.
+    const std::string mark = fmt::format(
+        "\n#if defined(__GLIBC_MINOR__) && __GLIBC_MINOR__ >= {}\n__THROW\n#endif\n", addition.glibc.minor());
     for (const std::string& function : addition.functions) {
       for (const char* rest : {"(double x)", "f(float x)"}) {
-        // The header marks the C library's other functions with this macro of glibc's.
-        corrected = replace_all(corrected, fmt::format(" {}{};", function, rest),
-                                fmt::format(" {}{} __THROW;", function, rest));
+        const std::string declared = ' ' + function + rest;
+        corrected = replace_all(corrected, declared + ';', declared + mark + ';');
       }
     }
   }

@@ -15,7 +15,7 @@ setup() {
 }
 
 teardown() {
-  [[ -z ${T-} ]] || rm -rf "$T"/{home,work,tmp}
+  [[ -z ${T-} ]] || rm -rf "${T:?}"/{home,work,tmp}
 }
 
 write_manifest() {

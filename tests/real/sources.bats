@@ -109,7 +109,7 @@ END
   export CUDAENV_ROOT=$T/moved
   PATH=${PATH#*:} without_cuda cudaenv exec -- nvcc main.cu -o main
   assert_equal "$(./main)" '12040 gcc 11 3'
-  "$T"/moved/gcc/*/bin/*-conda-linux-gnu-g++ -x c++ - -o plain <<<$'#include <iostream>\nint main() { std::cout << 1; }'
+  "$(echo "$T"/moved/gcc/*/bin/*-conda-linux-gnu-g++)" -x c++ - -o plain <<<$'#include <iostream>\nint main() { std::cout << 1; }'
   assert_equal "$(ldd plain | awk '/libstdc/ { print $3 }' | xargs dirname | xargs realpath)" "$T/moved/gcc/gcc-11.4.0/lib"
   cudaenv uninstall gcc-11
   assert_equal "$(ls -A "$T/moved/gcc")" ''

@@ -16,7 +16,7 @@ setup_file() {
 setup() {
   enter_with_mirror
   unset CUDAENV_VERIFY
-  TEST_SHELL=bash
+  export TEST_SHELL=bash
   mkdir .git
 }
 

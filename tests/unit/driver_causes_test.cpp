@@ -21,7 +21,8 @@ TEST(DriverCauses, APreloadedLibcudaIsBlamedInPlaceOfTheDriver) {
   evidence.report.libraries = {{"libcuda.so.1", "/usr/lib/libcuda.so.580.95.05"}};
   const Stage stage = explain_old_driver(evidence, {.code = 222});
   EXPECT_THAT(stage.detail, HasSubstr("driver 580.95.05 is too old to compile PTX from CUDA 13.2"));
-  EXPECT_THAT(stage.fix, HasSubstr("in place of the compat library lifts (595.45.04): look for it in LD_PRELOAD"));
+  EXPECT_THAT(stage.fix,
+              HasSubstr("in place of the compat library lifts (595.45.04): look for it in LD_PRELOAD"));
 }
 
 TEST(DriverCauses, CompatOffIsTheCureOnlyForTheLibraryThatWasFitted) {

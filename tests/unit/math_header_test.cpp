@@ -13,9 +13,12 @@ TEST(MathHeader, MarksOnlyWhatThatGlibcDeclares) {
                              "float cospi(const float a);\n";
   const std::string header = cospi + ";\n" + rsqrtf + ";\n" + others;
   EXPECT_EQ(corrected_math_header(header, {2, 40}), header);
-  EXPECT_EQ(corrected_math_header(header, {2, 41}), cospi + " __THROW;\n" + rsqrtf + ";\n" + others);
+  const auto marked_from = [](const std::string& minor) {
+    return "\n#if defined(__GLIBC_MINOR__) && __GLIBC_MINOR__ >= " + minor + "\n__THROW\n#endif\n;\n";
+  };
+  EXPECT_EQ(corrected_math_header(header, {2, 41}), cospi + marked_from("41") + rsqrtf + ";\n" + others);
   const std::string both = corrected_math_header(header, {2, 42});
-  EXPECT_EQ(both, cospi + " __THROW;\n" + rsqrtf + " __THROW;\n" + others);
+  EXPECT_EQ(both, cospi + marked_from("41") + rsqrtf + marked_from("42") + others);
   EXPECT_EQ(corrected_math_header(both, {2, 42}), both);
 }
 
