@@ -9,8 +9,7 @@ using Outcome = DriverCure::Outcome;
 DriverCure cure_for_framework(const FrameworkNeed& need, const MatchQuestion& question) {
   std::vector<ToolkitOption> options =
       options_for({need}, {.capabilities = question.capabilities, .cudnns = question.cudnns});
-  std::ranges::stable_partition(options,
-                                [](const ToolkitOption& option) { return option.builds.front().is_default; });
+  move_to_front(options, [](const ToolkitOption& option) { return option.builds.front().is_default; });
   for (const ToolkitOption& option : options) {
     if (DriverCure cure = find_driver_cure(question.compat, option.cuda); cure.outcome == Outcome::curable) {
       return cure;

@@ -140,9 +140,9 @@ PlannedItem SourceList::plan_locked(const InstallOrder& order, const Wanted& wan
 PlannedItem SourceList::ask_in_turn(const InstallOrder& order, const Wanted& wanted, const Version& cuda,
                                     const Planner& planner) {
   std::vector<SourceId> ids = order.sources;
-  std::ranges::stable_partition(ids, [&](SourceId id) { return id == wanted.first_source; });
+  move_to_front(ids, [&](SourceId id) { return id == wanted.first_source; });
   if (wanted.kind == nullptr && !wanted.first_source) { // a toolkit without nvcc is the last resort
-    std::ranges::stable_partition(ids, [&](SourceId id) { return has_nvcc(id, wanted.prefix); });
+    move_to_front(ids, [&](SourceId id) { return has_nvcc(id, wanted.prefix); });
   }
   const auto ask = [&](SourceId id) {
     if (const auto why = why_not_from(id, wanted)) {

@@ -21,7 +21,7 @@ Project find_project(const Context& context, bool with_outer_pin) {
     }
   }
   std::vector<PythonEnvironment> own = project_environments(host, project.pin_file.parent_path());
-  std::ranges::stable_partition(own, &PythonEnvironment::has_nvidia_wheels);
+  move_to_front(own, &PythonEnvironment::has_nvidia_wheels);
   const auto active = find_python_environment(host, project.pin_file.parent_path());
   const bool is_active_own = active && std::ranges::any_of(own, [&](const PythonEnvironment& one) {
                                return real_path(one.prefix) == real_path(active->prefix);

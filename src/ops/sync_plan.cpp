@@ -77,7 +77,7 @@ std::optional<Choices> least_pin(const Needs& needs, const MatchQuestion& machin
     return Choices{Spec::named(k_wheels)};
   }
   std::vector<Version> cudas = serving_cudas(needs, machine);
-  std::ranges::stable_partition(cudas, [&](const Version& cuda) {
+  move_to_front(cudas, [&](const Version& cuda) {
     return contains(installed, cuda) && why_unfit(cuda, machine).empty();
   });
   if (cudas.empty()) {

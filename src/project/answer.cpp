@@ -5,7 +5,7 @@
 #include "catalog/match_options.hpp"
 
 #include <fmt/format.h>
-#include <ranges>
+
 #include <utility>
 
 namespace cudaenv {
@@ -74,7 +74,8 @@ std::vector<Version> serving_cudas(const Needs& needs, const MatchQuestion& ques
   } else {
     std::ranges::for_each(find_match(question).fitting, add);
     // Past the driver's ceiling, the oldest is nearest to it.
-    std::ranges::for_each(known_toolkits() | std::views::reverse, add);
+    const std::vector<Version> known = known_toolkits();
+    std::for_each(known.rbegin(), known.rend(), add);
   }
   return cudas;
 }

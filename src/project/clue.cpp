@@ -63,7 +63,7 @@ std::optional<FrameworkBuild> usual_build(const FrameworkRelease& release) {
   if (const auto known = newest_known_before(release); known && builds.empty()) {
     builds = builds_of(*known);
   }
-  std::ranges::stable_partition(builds, &FrameworkBuild::is_default);
+  move_to_front(builds, &FrameworkBuild::is_default);
   return builds.empty() ? std::nullopt : std::optional{builds.front()};
 }
 

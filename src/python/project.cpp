@@ -62,8 +62,7 @@ Paths environments_of_project(const Host& host, const Path& folder) {
     }
     if (path.ends_with("/envs")) {
       Paths all = glob_paths(path, "*");
-      std::stable_partition(all.begin(), all.end(),
-                            [](const Path& prefix) { return prefix.filename() == "default"; });
+      move_to_front(all, [](const Path& prefix) { return prefix.filename() == "default"; });
       append_all(prefixes, all);
     } else {
       prefixes.push_back(Path{path}.parent_path());

@@ -83,9 +83,8 @@ Components rank_copies(const Selection& selection, const Spec* spec, const Compo
     return !may_suit(copy, toolkit.version) || (copy.cuda.empty() && spec == nullptr && !is_inside(copy));
   });
   // A named copy of unknown build comes last, and the probe may tell.
-  std::stable_partition(ranked.begin(), ranked.end(), [&](const Component& copy) {
-    return spec != nullptr ? !copy.cuda.empty() : is_inside(copy);
-  });
+  move_to_front(
+      ranked, [&](const Component& copy) { return spec != nullptr ? !copy.cuda.empty() : is_inside(copy); });
   return ranked;
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -75,6 +76,12 @@ std::optional<Enum> enum_named(const Names& names, std::string_view name) {
 template <typename Item, typename Range>
 void append_all(std::vector<Item>& items, const Range& more) {
   items.insert(items.end(), std::begin(more), std::end(more));
+}
+
+/// Puts the items that `is_first` holds for before the others, and keeps the order within each.
+template <typename Item, typename Predicate>
+void move_to_front(std::vector<Item>& items, Predicate is_first) {
+  std::stable_partition(items.begin(), items.end(), std::ref(is_first));
 }
 
 } // namespace cudaenv

@@ -14,8 +14,7 @@ std::vector<Assignment> assignments(const Environment& before, const Environment
   for (const std::string& name : names) {
     changes.emplace_back(name, after.find(name));
   }
-  std::stable_partition(changes.begin(), changes.end(),
-                        [](const Assignment& change) { return change.second.has_value(); });
+  move_to_front(changes, [](const Assignment& change) { return change.second.has_value(); });
   return changes;
 }
 

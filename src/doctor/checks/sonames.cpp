@@ -33,8 +33,7 @@ std::optional<Copy> find_copy(const SystemSnapshot& snapshot, const SimulatedPro
     }
   };
   std::vector<Toolkit> toolkits = snapshot.installed.toolkits;
-  std::stable_partition(toolkits.begin(), toolkits.end(),
-                        [&](const Toolkit& toolkit) { return toolkit.version.series() == process.cuda; });
+  move_to_front(toolkits, [&](const Toolkit& toolkit) { return toolkit.version.series() == process.cuda; });
   for (const Toolkit& toolkit : toolkits) {
     add(library_folders(toolkit), fmt::format("the toolkit {}", toolkit.name));
   }

@@ -57,7 +57,7 @@ CompatPlan plan_named(const Version& named, const Version& cuda, const Driver& d
                     newest.text())}};
   }
   std::ranges::reverse(meant);
-  std::ranges::stable_partition(meant, [&](const CompatLibrary& library) {
+  move_to_front(meant, [&](const CompatLibrary& library) {
     return judge_compat(library, cuda, driver) == CompatVerdict::serves;
   });
   const CompatVerdict verdict = judge_compat(meant.front(), cuda, driver);

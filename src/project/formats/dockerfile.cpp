@@ -89,7 +89,7 @@ std::vector<BaseImage> cuda_images(const ProjectText& source) {
 
 Mentions read_dockerfile(const MentionReader& reader) {
   std::vector<BaseImage> images = cuda_images(reader.source);
-  std::ranges::stable_partition(images, &BaseImage::is_devel);
+  move_to_front(images, &BaseImage::is_devel);
   Mentions mentions;
   for (const BaseImage& image : images) {
     const BaseImage& first = images.front();
