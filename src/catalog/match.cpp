@@ -69,15 +69,7 @@ Match clash_with_machine(const FrameworkNeed& need, const MatchQuestion& questio
   }
   match.cure = cure_for_framework(need, question);
   append_all(reasons, remarks_on(match.cure, question));
-  if (const auto build = build_that_suits(need, question)) {
-    advise_build(match, need, *build);
-  } else if (const std::string now = newest_that_runs(need.release.framework, question); !now.empty()) {
-    reasons.push_back(now + " is the newest release that is known to run here");
-  } else if (const std::string later =
-                 newest_that_runs(need.release.framework, {.capabilities = question.capabilities});
-             !later.empty()) {
-    reasons.push_back(later + " is the newest release for this GPU, and needs a newer driver");
-  }
+  advise_on_other_builds(match, need, question);
   return match;
 }
 
@@ -229,6 +221,18 @@ Match match_frameworks(std::vector<FrameworkNeed> needs, const MatchQuestion& qu
 }
 
 } // namespace
+
+void advise_on_other_builds(Match& match, const FrameworkNeed& need, const MatchQuestion& question) {
+  const Framework framework = need.release.framework;
+  if (const auto build = build_that_suits(need, question)) {
+    advise_build(match, need, *build);
+  } else if (const std::string now = newest_that_runs(framework, question); !now.empty()) {
+    match.reasons.push_back(now + " is the newest release that is known to run here");
+  } else if (const std::string later = newest_that_runs(framework, {.capabilities = question.capabilities});
+             !later.empty()) {
+    match.reasons.push_back(later + " is the newest release for this GPU, and needs a newer driver");
+  }
+}
 
 void add_caveats(Match& match, const MatchQuestion& question) {
   const DriverFit fit = driver_fit(match.cuda, question.driver);

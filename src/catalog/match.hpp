@@ -34,6 +34,11 @@ struct Match {
 
 Match find_match(const MatchQuestion& question);
 
+struct FrameworkNeed;
+
+/// For a framework whose build the machine cannot run: names a build or a release that it can.
+void advise_on_other_builds(Match& match, const FrameworkNeed& need, const MatchQuestion& question);
+
 /// Says how the driver and each GPU run the match's CUDA, which must be a known one, and finds its cure.
 void add_caveats(Match& match, const MatchQuestion& question);
 

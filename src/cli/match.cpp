@@ -18,6 +18,8 @@
 namespace cudaenv {
 namespace {
 
+constexpr const char* k_sync_command = "cudaenv sync";
+
 Match answer_to(const Invocation& call, const MatchRequest& request) {
   if (has_tegra_driver(call.host) && !call.arguments.has("--driver")) {
     return {.outcome = Match::Outcome::unknown,
@@ -31,9 +33,17 @@ Match answer_to(const Invocation& call, const MatchRequest& request) {
   }
   const Needs& needs = *request.needs;
   if (needs.files.empty() && !needs.compiles) {
-    return {.outcome = Match::Outcome::unknown, .reasons = {"there is no project file that cudaenv reads"}};
+    Match match{.outcome = Match::Outcome::unknown,
+                .reasons = {"there is no project file that cudaenv reads"}};
+    if (const Path project = find_project_folder(call.host.cwd, call.host.home());
+        !project_files_in(project).empty()) {
+      match.reasons.push_back("for this project's own, run: cudaenv match " + shell_word(project.native()));
+    }
+    return match;
   }
-  return match_needs(needs, request.question);
+  Match match = match_needs(needs, request.question);
+  append_all(match.reasons, unserved_needs(needs, call.host.cwd));
+  return match;
 }
 
 /// What decided, and then why the project needs nvcc.
@@ -41,6 +51,9 @@ std::vector<Citation> evidence_in(const std::optional<Needs>& needs) {
   std::vector<Citation> evidence = needs ? needs->evidence : std::vector<Citation>{};
   if (needs && needs->compiles) {
     evidence.push_back(*needs->compiles);
+  }
+  if (needs && needs->cpu_build && needs->cuda.empty()) {
+    evidence.push_back(*needs->cpu_build);
   }
   return evidence;
 }
@@ -130,7 +143,8 @@ void print_match(const Match& match, const Presence& here, const std::string& ne
   }
   print(format_table(rows) + "\n");
   print_reasons(match);
-  const bool needs_selection = needs || match.needs_toolkit || match.cure.in_use;
+  const bool needs_selection =
+      next == k_sync_command || (needs && needs->compiles) || match.needs_toolkit || match.cure.in_use;
   print_line(fmt::format("\n{}: {}", needs_selection ? "Next" : "Only to build extensions",
                          styled(next, Style::bold)));
 }
@@ -191,7 +205,7 @@ Exit run_match(const Invocation& call) {
   // `sync` reads the project that it is run in.
   const Path project = find_project_folder(call.host.cwd, call.host.home());
   const bool is_this_project = request.needs && request.needs->files == project_files_in(project);
-  const std::string next = is_this_project ? "cudaenv sync" : next_command(match, here, pins);
+  const std::string next = is_this_project ? k_sync_command : next_command(match, here, pins);
   if (call.arguments.has("--json")) {
     const auto or_null = [](bool known, const std::string& text) { return known ? Json{text} : Json{}; };
     constexpr std::array k_outcomes{"fits", "clash", "unknown"}; // in the order of Match::Outcome

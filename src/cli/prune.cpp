@@ -21,7 +21,7 @@ void say_what_stays(const std::vector<InstallUse>& uses, const std::vector<User>
   }
   for (const User& user : users) {
     const auto is_held = [&](const InstallUse& use) { return contains(user.folders, use.install.folder); };
-    if (!user.is_reachable && std::ranges::any_of(uses, is_held)) {
+    if (!user.is_reachable && !user.is_unreadable && std::ranges::any_of(uses, is_held)) {
       const Path folder = user.kind == User::Kind::module ? user.path.parent_path().parent_path() : user.path;
       say(fmt::format("{} still counts as a user; if it is gone for good, run: cudaenv prune --forget {}",
                       describe(user), shell_word(folder.native())));

@@ -46,8 +46,12 @@ Needs read_project_needs(const Context& context, const Project& project) {
   if ((!project.owns_python || is_above) && !needs.brings_libraries()) {
     return needs;
   }
-  const Version torch = torch_cuda_version(project.python->site_packages).value_or(Version{});
-  return with_environment(std::move(needs), {project.wheels, torch.series()});
+  const Path& site = project.python->site_packages;
+  EnvironmentFacts facts{project.wheels, torch_cuda_version(site).value_or(Version{}).series()};
+  for (const std::string& record : site.empty() ? Strings{} : list_names(site, "torch-")) {
+    facts.torch_release = version_after(record, "-").value_or(Version{});
+  }
+  return with_environment(std::move(needs), facts);
 }
 
 } // namespace cudaenv

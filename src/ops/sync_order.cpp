@@ -13,8 +13,8 @@ namespace cudaenv {
 namespace {
 
 bool serves_project(const Toolkit& toolkit, const Needs& needs) {
-  const bool runs_on_it = !needs.frameworks.empty() && !needs.brings_libraries();
-  const auto receipt = runs_on_it ? read_receipt(toolkit.root) : std::nullopt;
+  const bool needs_its_libraries = needs.uses_cuda() && !needs.has_wheels && !needs.has_conda_cuda;
+  const auto receipt = needs_its_libraries ? read_receipt(toolkit.root) : std::nullopt;
   return (toolkit.compiler || !needs_compiler(needs)) && !(receipt && receipt->profile == Profile::minimal);
 }
 

@@ -3,6 +3,7 @@
 #include "ops/lock_copies.hpp"
 #include "ops/machine.hpp"
 #include "ops/sync_plan.hpp"
+#include "project/answer.hpp"
 #include "registry/registration.hpp"
 #include "select/pin.hpp"
 #include "select/request.hpp"
@@ -46,6 +47,27 @@ void say_evidence(const Context& context, const Project& project, const Needs& n
   if (needs.compiles && !needs.compiles->file.empty()) {
     say(describe(*needs.compiles, context.host.cwd));
   }
+  if (needs.cpu_build && needs.cuda.empty()) {
+    say(describe(*needs.cpu_build, context.host.cwd));
+  }
+  std::ranges::for_each(unserved_needs(needs, context.host.cwd), warn);
+}
+
+/// The environment may be older than the files.
+void check_environment(const Context& context, const PinDecision& decision, const SyncOptions& options) {
+  const Project& project = decision.project;
+  const Needs& needs = decision.needs;
+  if (!needs.has_wheels || !needs.cuda_is_stated || project.wheels.empty() || project.wheels == needs.cuda) {
+    return;
+  }
+  const std::string message = fmt::format("{} has the wheels of CUDA {}, and the files name another ({})",
+                                          project.python->prefix.string(), project.wheels.text(),
+                                          describe(needs.evidence.front(), context.host.cwd));
+  const Hint cure{"make that environment anew from the files"};
+  if (options.locked) {
+    throw Error{message, cure};
+  }
+  warn(message + "; " + cure.text);
 }
 
 Error clash_error(const Context& context, const Needs& needs) {
@@ -83,10 +105,11 @@ Choices pin_from_files(const Context& context, const Needs& needs) {
 /// Whether the pin is to be written from the files. Otherwise it says if the two disagree.
 bool is_to_be_rewritten(const Context& context, const PinDecision& decision, const SyncOptions& options) {
   const auto& [project, needs, text, pinned, edit] = decision;
-  if (options.update || (options.build && pinned.cuda.is_wheels())) {
+  const auto gap = shortfall(pinned, needs);
+  const auto needless = why_no_pin(needs);
+  if ((options.update && !(gap && needless)) || (options.build && pinned.cuda.is_wheels())) {
     return true;
   }
-  const auto gap = shortfall(pinned, needs);
   if (!gap) {
     return false;
   }
@@ -96,8 +119,8 @@ bool is_to_be_rewritten(const Context& context, const PinDecision& decision, con
   const std::string message =
       fmt::format("{} {}{}", project.pin_file.string(), *gap,
                   cause != nullptr ? " (" + describe(*cause, context.host.cwd) + ")" : "");
-  const Hint cure{"run 'cudaenv sync --update'"};
-  if (options.locked && needs.has_wheels && !lacks_nvcc) {
+  const Hint cure{needless ? "delete the pin, since " + *needless : "run 'cudaenv sync --update'"};
+  if (options.update || (options.locked && needs.has_wheels && !lacks_nvcc)) {
     throw Error{message, cure};
   }
   warn(fmt::format("{}; to follow the files, {}", message, cure.text));
@@ -108,6 +131,7 @@ PinDecision decide_for(const Context& context, Project project, const SyncOption
   PinDecision decision{std::move(project)};
   const Path& file = decision.project.pin_file;
   const Needs& needs = decision.needs = needs_of(context, decision.project, options);
+  check_environment(context, decision, options);
   if (is_present(file) || options.locked) {
     decision.request = pinned_request(file);
     decision.text = read_file(file, k_pin_limit);
@@ -123,6 +147,10 @@ PinDecision decide_for(const Context& context, Project project, const SyncOption
   decision.edit = decision.text ? edit_towards(decision.request, wanted, needs) : wanted;
   if (!decision.edit.empty()) {
     say_evidence(context, decision.project, needs);
+  }
+  if (decision.text && decision.edit.cuda && decision.edit.cuda->is_wheels()) {
+    say("the project shows no need for nvcc, so the pin gives none from now on; for one, run 'cudaenv sync "
+        "--build'");
   }
   decision.text = edit_pin(decision.text.value_or(""), decision.edit);
   decision.request = parse_pin(*decision.text, file).request;

@@ -21,6 +21,16 @@ std::string describe_cudas(const Needs& needs) {
   return fmt::format("{} to {}", std::ranges::min(serving).text(), std::ranges::max(serving).text());
 }
 
+/// The table knows a release's usual build. Its user may have taken another, or a resolver later wheels.
+bool is_another_build(const Needs& needs, const EnvironmentFacts& environment, const Version& cuda) {
+  if (!needs.cuda_is_from_table || needs.frameworks.empty()) {
+    return false;
+  }
+  const FrameworkRelease& release = needs.frameworks.front();
+  return release.framework == Framework::torch ? environment.torch_release.starts_with(release.version)
+                                               : cuda.major() == needs.cuda.major();
+}
+
 bool overlap(const Version& one, const Version& other) {
   return one.starts_with(other) || other.starts_with(one);
 }
@@ -34,7 +44,11 @@ Needs with_environment(Needs needs, const EnvironmentFacts& environment) {
       (!needs.cuda.empty() && !needs.brings_libraries() && cuda.major() != needs.cuda.major())) {
     return needs;
   }
-  if (!needs.cuda_is_stated || !needs.brings_libraries() || contains(needs.offered, cuda)) {
+  if (!needs.cuda_is_stated || !needs.brings_libraries() || contains(needs.offered, cuda) ||
+      is_another_build(needs, environment, cuda)) {
+    if (cuda.major() != needs.cuda.major()) {
+      needs.dissent.clear();
+    }
     needs.cuda = cuda;
     needs.cuda_is_stated = true;
     needs.has_clash = false;
@@ -68,7 +82,9 @@ std::optional<std::string> why_no_pin(const Needs& needs) {
   if (needs.has_torch_cuda) {
     return "the project's PyTorch has its CUDA libraries inside it";
   }
-  return needs.cuda.empty() ? std::optional{"the project's files name no CUDA"} : std::nullopt;
+  return needs.cuda.empty() ? std::optional{needs.uses_cuda() ? "the project's files name no version of CUDA"
+                                                              : "the project's files name no CUDA"}
+                            : std::nullopt;
 }
 
 std::optional<Choices> least_pin(const Needs& needs, const MatchQuestion& machine,
@@ -108,6 +124,10 @@ std::optional<std::string> shortfall(const Request& pinned, const Needs& needs) 
   if (spec.kind != Spec::Kind::version || needs.has_clash ||
       (needs.cuda.empty() && needs.least_cuda.empty())) {
     return std::nullopt;
+  }
+  const auto is_served_by_pin = [&](const Dissent& one) { return one.unserved == spec.version.first(1); };
+  if (!needs_compiler(needs) && std::ranges::any_of(needs.dissent, is_served_by_pin)) {
+    return std::nullopt; // the wheels serve the rest
   }
   // Where a resolver has yet to pick, any minor may turn out right.
   const bool is_open = needs.brings_libraries() && !needs.cuda_is_stated;

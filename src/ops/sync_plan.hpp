@@ -12,10 +12,11 @@ namespace cudaenv {
 struct EnvironmentFacts {
   Version wheels; ///< the major.minor of its runtime wheel; empty without one
   Version torch;  ///< the CUDA that its PyTorch was built for
+  Version torch_release;
 };
 
 /// The needs as the environment settles them. A version that the files state stands, unless an extra of
-/// theirs gives the environment's.
+/// theirs, or another build of their framework, gives the environment's.
 Needs with_environment(Needs needs, const EnvironmentFacts& environment);
 
 /// Whether the project needs nvcc and has none of its own.

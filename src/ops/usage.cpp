@@ -95,6 +95,7 @@ private:
       }
     } catch (const Error&) {
       user.is_reachable = false; // as in the middle of a merge
+      user.is_unreadable = true;
     }
     add(std::move(user), (pin ? *pin : parse_pin(record.pin, record.file)).request,
         record.host != host_name());
@@ -225,7 +226,8 @@ std::string describe(const User& user) {
   if (user.kind == User::Kind::shell) {
     return "this shell";
   }
-  const std::string place = user.path.string() + (user.is_reachable ? "" : " (out of reach)");
+  const char* const trouble = user.is_unreadable ? " (its pin or lock cannot be read)" : " (out of reach)";
+  const std::string place = user.path.string() + (user.is_reachable ? "" : trouble);
   return user.kind == User::Kind::project ? place : fmt::format("the {} {}", user.kind_name(), place);
 }
 

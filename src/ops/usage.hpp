@@ -11,10 +11,11 @@ struct User {
   enum class Kind { project, module, default_pin, shell, link };
 
   Kind kind = Kind::project;
-  Path path;                ///< empty for this shell
-  std::string asks;         ///< the specs of its pin on one line
-  bool is_reachable = true; ///< false: it counts with what it was last seen to ask for
-  Paths folders;            ///< the roots that it selects, or that another host would
+  Path path;                  ///< empty for this shell
+  std::string asks;           ///< the specs of its pin on one line
+  bool is_reachable = true;   ///< false: it counts with what it was last seen to ask for
+  Paths folders;              ///< the roots that it selects, or that another host would
+  bool is_unreadable = false; ///< its folder is there, and its pin or its lock is what cannot be read
 
   /// "project", "module", "default", "shell" or "link".
   std::string_view kind_name() const;

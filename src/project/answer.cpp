@@ -45,7 +45,37 @@ std::optional<Match> clash_on(const Version& cuda, const Needs& needs, const Mat
     match.cure = find_driver_cure(question.compat, cuda);
     append_all(match.reasons, remarks_on(match.cure, question));
   }
+  for (const FrameworkNeed& need : framework_needs(needs)) {
+    advise_on_other_builds(match, need, question);
+  }
   return match;
+}
+
+bool has_own_libraries(const FrameworkRelease& release) {
+  return release.has_wheels || release.traits().always_brings_libraries;
+}
+
+/// The frameworks that rely on the libraries which the project brings, and cannot run on them.
+Strings unserved_frameworks(const Needs& needs) {
+  Needs bringing = needs;
+  std::erase_if(bringing.frameworks, std::not_fn(has_own_libraries));
+  const Version cudnn = cudnn_for(bringing, needs.cuda, {});
+  const bool may_have_cudnn =
+      !bringing.frameworks.empty() || needs.has_conda_cuda || needs.own_components.contains(cudnn_kind());
+  const auto is_served = [&](const FrameworkBuild& build) {
+    const bool has_cudnn = cudnn.size() < 2 ? may_have_cudnn : build.takes_cudnn(cudnn);
+    return (build.takes_cuda(needs.cuda) || !needs.cuda_is_stated) && (build.cudnn.empty() || has_cudnn);
+  };
+  Strings sentences;
+  for (const FrameworkNeed& need : framework_needs(needs)) {
+    if (!has_own_libraries(need.release) && std::ranges::none_of(need.builds, is_served)) {
+      const std::string known_cudnn = cudnn.empty() ? "" : " with cuDNN " + cudnn.text();
+      sentences.push_back(fmt::format("{}, and the project brings CUDA {}{}, so it may not use the GPU",
+                                      wants_of(need), needs.cuda.text(),
+                                      may_have_cudnn ? known_cudnn : " with no cuDNN"));
+    }
+  }
+  return sentences;
 }
 
 std::string source_of_libraries(const Needs& needs) {
@@ -78,6 +108,17 @@ std::vector<Version> serving_cudas(const Needs& needs, const MatchQuestion& ques
     std::for_each(known.rbegin(), known.rend(), add);
   }
   return cudas;
+}
+
+Strings unserved_needs(const Needs& needs, const Path& folder) {
+  Strings sentences =
+      needs.brings_libraries() && !needs.cuda.empty() ? unserved_frameworks(needs) : Strings{};
+  for (const Dissent& dissent : needs.dissent) {
+    sentences.push_back(fmt::format("{}, but the project gets CUDA {}{}", describe(dissent.place, folder),
+                                    needs.cuda.text(),
+                                    dissent.unserved.empty() ? "" : ", so it may not use the GPU"));
+  }
+  return sentences;
 }
 
 Version cudnn_for(const Needs& needs, const Version& cuda, const MatchQuestion& question) {

@@ -12,6 +12,10 @@ Match match_needs(const Needs& needs, MatchQuestion question);
 /// Every major.minor that agrees with the files, and is best for that machine first.
 std::vector<Version> serving_cudas(const Needs& needs, const MatchQuestion& question = {});
 
+/// A sentence for each thing that the files ask for, and that the answer does not serve. Paths are as seen
+/// from `folder`.
+Strings unserved_needs(const Needs& needs, const Path& folder);
+
 /// The cuDNN that the project brings, names, or needs for its frameworks on that CUDA. Empty if none is
 /// known.
 Version cudnn_for(const Needs& needs, const Version& cuda, const MatchQuestion& question);

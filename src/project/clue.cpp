@@ -89,8 +89,9 @@ std::optional<Clue> clue_in_framework(const Mention& package, const FrameworkRel
     clue.brings = libraries_of_torch(release);
   } else if (!named.empty()) {
     clue.rank = std::min(clue.rank, Rank::major);
+    const bool is_named_by_extra = release.framework == Framework::jax && !package.extras.empty();
     clue.subject =
-        package.name + (package.extras.empty() ? "" : "[" + release.build + "]") + package.versions.text();
+        package.name + (is_named_by_extra ? "[" + release.build + "]" : "") + package.versions.text();
   }
   if (const auto build = usual_build(release); build && clue.rank != Rank::build) {
     const bool is_settled = build->tested && (clue.brings != Brings::nothing || !build->takes_later);
@@ -168,11 +169,17 @@ std::optional<Clue> clue_in(const Mention& mention) {
   case Mention::Kind::channel:
     return named(clue_at(mention, Rank::build, cuda, Brings::conda), "the channel's label");
   case Mention::Kind::image:
+    if (cuda.empty()) {
+      return named(clue_at(mention, Rank::bound, {}), "the base image");
+    }
     return named(clue_at(mention, cuda.size() == 2 ? Rank::build : Rank::major, cuda), "the base image");
   case Mention::Kind::driver:
     return named(clue_at(mention, Rank::bound, mention.versions.pinned().series()), "the required driver");
   case Mention::Kind::cmake:
-    return named(clue_in_version(mention, Rank::build, Brings::nothing), "CMake");
+    return named(clue_in_version(mention, Rank::build, Brings::nothing),
+                 mention.versions.has_upper_bound() && mention.versions.pinned().empty()
+                     ? "the end of CMake's range"
+                     : "CMake");
   case Mention::Kind::component:
     break;
   }

@@ -42,6 +42,9 @@ const ComponentKind* component_in(const Mention& mention);
 /// Whether the package depends on PyTorch, as is known of the most common ones.
 bool implies_torch(const Mention& package);
 
+/// The major.minor of PyTorch that the newest release in a bounded range of it requires. Empty if unknown.
+Version torch_required_by(const Mention& package);
+
 /// Whether it runs nvcc, to be installed or later.
 bool needs_nvcc(const Mention& mention);
 bool brings_nvcc(const Mention& mention);

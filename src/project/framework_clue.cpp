@@ -1,4 +1,5 @@
 // The release and the build of a framework that a requirement leads to.
+#include "catalog/table.hpp"
 #include "project/clue.hpp"
 #include "project/names.hpp"
 
@@ -103,6 +104,29 @@ bool implies_torch(const Mention& package) {
       ' ');
   return package.kind == Mention::Kind::python &&
          (contains(k_names, package.name) || contains(package.extras, "torch"));
+}
+
+Version torch_required_by(const Mention& package) {
+  static const Table k_table{
+#include "embedded/torch-users.tsv.inc"
+  };
+  const VersionRange& range = package.versions;
+  Version torch;
+  if (package.kind != Mention::Kind::python || !range.has_upper_bound()) {
+    return torch;
+  }
+  for (const Table::Row& row : k_table.rows()) {
+    if (row["package"] != package.name) {
+      continue;
+    }
+    const Version first = row.version("first");
+    const Version last = row.version("last");
+    const Version pinned = range.pinned().first(3);
+    if (range.allows(first) || range.allows(last) || (first <= pinned && pinned <= last)) {
+      torch = row.version("torch");
+    }
+  }
+  return torch;
 }
 
 } // namespace cudaenv

@@ -1,6 +1,7 @@
 #include "project/needs.hpp"
 
 #include "project/clue.hpp"
+#include "project/environment_command.hpp"
 
 #include <fmt/format.h>
 
@@ -47,19 +48,32 @@ bool is_locked_by(const ProjectFile& manifest, const ProjectFile& lock) {
           (manifest.format == ProjectFormat::pixi_toml && lock.format == ProjectFormat::pixi_lock));
 }
 
-/// A manifest that needs PyTorch through another package gets the newest, from that package's index.
+/// A manifest that needs PyTorch through other packages gets the newest that they allow, from their index.
 void add_implied_torch(Reading& reading) {
   const auto is_torch = [](const Mention* one) { return one->name == "torch" || one->name == "pytorch"; };
-  const auto user =
-      std::ranges::find_if(reading.mentions, [](const Mention* one) { return implies_torch(*one); });
-  if (user == reading.mentions.end() || std::ranges::any_of(reading.mentions, is_torch)) {
+  std::vector<const Mention*> users = reading.mentions;
+  std::erase_if(users, [](const Mention* one) { return !implies_torch(*one); });
+  if (users.empty() || std::ranges::any_of(reading.mentions, is_torch)) {
     return;
   }
-  const Mention& by = **user;
-  if (auto clue = clue_in(
-          {.name = "torch", .build = by.build, .index = by.index, .file = by.file, .line = by.line})) {
-    clue->subject += fmt::format(", which {} needs,", by.name);
-    clue->framework.reset(); // that package may allow only an older release
+  const Mention& by = *std::ranges::min(users, {}, [](const Mention* one) {
+    const Version torch = torch_required_by(*one);
+    return std::pair{torch.empty(), torch};
+  });
+  const Version torch = torch_required_by(by);
+  if (auto clue = clue_in({.name = "torch",
+                           .versions = VersionRange::exactly(torch.text()),
+                           .build = by.build,
+                           .index = by.index,
+                           .file = by.file,
+                           .line = by.line})) {
+    clue->subject += fmt::format(", which {}{} needs,", by.name, torch.empty() ? "" : by.versions.text());
+    if (torch.empty()) {
+      clue->framework.reset(); // that package may allow only an older release
+    }
+    if (by.option) {
+      reading.options[{clue->file, clue->line}] = by.option;
+    }
     reading.clues.push_back(std::move(*clue));
   }
 }
@@ -124,6 +138,43 @@ void decide_version(Needs& needs, const Reading& reading) {
   needs.has_clash = majors.size() > 1;
   needs.cuda = needs.has_clash ? Version{} : best.cuda;
   needs.cuda_is_stated = needs.cuda.size() == 2 && best.rank <= Clue::Rank::framework;
+  needs.cuda_is_from_table = best.rank == Clue::Rank::framework;
+}
+
+/// Notes the first clue for each major but the decided one.
+void note_dissent(Needs& needs, const Reading& reading) {
+  std::vector<Version> majors{needs.cuda.first(1)};
+  for (const Clue& clue : reading.clues) {
+    const Version major = clue.cuda.first(1);
+    const bool is_unserved = clue.framework && clue.brings == Clue::Brings::nothing;
+    if (!needs.cuda.empty() && !major.empty() && !contains(majors, major) &&
+        (clue.rank <= Clue::Rank::major || is_unserved)) {
+      majors.push_back(major);
+      needs.dissent.push_back({evidence_of(clue, reading), is_unserved ? major : Version{}});
+    }
+  }
+}
+
+void note_cpu_build(Needs& needs, const Reading& reading) {
+  for (const Mention* mention : reading.mentions) {
+    if (const auto release = framework_in(*mention); release && release->build == "cpu" && !needs.cpu_build) {
+      needs.cpu_build = {mention->file, mention->line,
+                         mention->name + " is a build for the CPU, by its version or index"};
+    }
+  }
+}
+
+/// cuBLAS's wheel is named on purpose, for a package such as CTranslate2 that has its runtime built in.
+void decide_by_cublas(Needs& needs, const Reading& strays) {
+  const auto cublas = std::ranges::find_if(strays.clues, [](const Clue& clue) {
+    return clue.rank == Clue::Rank::stray && clue.subject.starts_with("nvidia-cublas-");
+  });
+  if (cublas != strays.clues.end()) {
+    needs.evidence.push_back(evidence_of(*cublas, strays));
+    needs.cuda = cublas->cuda;
+    needs.has_wheels = true;
+    needs.lacking_runtime = "nvidia-cuda-runtime-cu" + cublas->cuda.text();
+  }
 }
 
 void note_libraries(Needs& needs, const Reading& reading) {
@@ -197,35 +248,23 @@ void refine(Needs& needs, const Reading& reading) {
   note_components(needs, reading);
 }
 
-std::string command_for(const ProjectFile& file) {
-  const std::string name = shell_word(file.path.filename().native());
-  switch (file.tool) {
-  case ProjectFile::Tool::uv:
-    return file.format == ProjectFormat::pylock ? "uv venv && uv pip sync " + name : "uv sync";
-  case ProjectFile::Tool::poetry:
-    return "poetry install";
-  case ProjectFile::Tool::pixi:
-    return "pixi install";
-  case ProjectFile::Tool::pip:
-    break;
-  case ProjectFile::Tool::conda: // its environment lies elsewhere, and has to be activated too
-  case ProjectFile::Tool::none:
-    return "";
+std::vector<Version> offered_by_options(const Reading& whole, const Reading& plain) {
+  std::vector<Version> offered;
+  for (const Clue& clue : whole.clues) {
+    const auto is_same = [&](const Clue& usual) { return usual.cuda == clue.cuda; };
+    if (clue.rank <= Clue::Rank::framework && !contains(offered, clue.cuda) &&
+        std::ranges::none_of(plain.clues, is_same)) {
+      offered.push_back(clue.cuda);
+    }
   }
-  const std::string folder = file.path.parent_path().filename() == "requirements" ? "requirements/" : "";
-  return "python3 -m venv .venv && .venv/bin/pip install " +
-         (file.format == ProjectFormat::pyproject ? "-e ." : "-r " + folder + name);
+  return offered;
 }
 
-/// For the file that decided, or else for the first that makes an environment.
-std::string next_command_of(const Needs& needs, const std::vector<const ProjectFile*>& files) {
-  std::vector<const ProjectFile*> makers = files;
-  std::erase_if(makers, [](const ProjectFile* file) { return file->tool == ProjectFile::Tool::none; });
-  std::ranges::stable_sort(makers, {}, [&](const ProjectFile* file) {
-    const bool has_decided = !needs.evidence.empty() && file->path == needs.evidence.front().file;
-    return std::tuple{!has_decided, file->is_optional, file->format};
-  });
-  return makers.empty() ? "" : command_for(*makers.front());
+/// Of the clue that decided.
+ProjectOption deciding_option(const Reading& reading) {
+  const Clue& best = reading.clues.front();
+  const auto found = reading.options.find({best.file, best.line});
+  return found != reading.options.end() ? found->second : ProjectOption{};
 }
 
 } // namespace
@@ -248,30 +287,32 @@ Needs weigh_files(const std::vector<ProjectFile>& files) {
   }
   std::vector<Citation> bounds;
   std::optional<Reading> strays;
+  ProjectOption option;
   for (const Tier tier : {Tier::lock, Tier::manifest, Tier::image, Tier::build}) {
     const Reading plain = read_tier(counted, tier, false);
     const Reading whole = read_tier(counted, tier, true);
     // CUDA may come only with an extra.
     const Reading& reading = plain.names_cuda() || !whole.names_cuda() ? plain : whole;
     note_demands(needs, reading, bounds);
+    note_cpu_build(needs, reading);
     if (!needs.evidence.empty()) {
       if (tier >= Tier::image) {
         refine(needs, reading);
+        note_dissent(needs, reading);
       }
     } else if (reading.names_cuda()) {
       decide_version(needs, reading);
+      option = deciding_option(reading);
+      note_dissent(needs, reading);
       note_libraries(needs, reading);
       note_components(needs, reading);
-      for (const Clue& clue : whole.clues) {
-        if (clue.rank <= Clue::Rank::framework && !contains(needs.offered, clue.cuda)) {
-          needs.offered.push_back(clue.cuda);
-        }
-      }
+      needs.offered = offered_by_options(whole, plain);
     } else if (!strays && !reading.clues.empty()) {
       strays = reading;
     }
   }
   if (needs.evidence.empty() && strays) {
+    decide_by_cublas(needs, *strays);
     note_libraries(needs, *strays);
     note_components(needs, *strays);
   }
@@ -281,7 +322,11 @@ Needs weigh_files(const std::vector<ProjectFile>& files) {
   if (needs.brings_libraries()) {
     needs.cuda = newest_series_of(needs.cuda);
   }
-  needs.next_command = next_command_of(needs, counted);
+  if (!needs.cuda.empty() && needs.cuda < needs.least_cuda.first(needs.cuda.size())) {
+    needs.dissent.push_back({bounds.front()});
+  }
+  const Path decider = needs.evidence.empty() ? Path{} : needs.evidence.front().file;
+  needs.next_command = environment_command(counted, decider, option, needs.lacking_runtime);
   return needs;
 }
 

@@ -44,6 +44,8 @@ lock_with_pixi() {
 # Runs what `sync` says comes next. The wheels that this installs must be those that `match` named before.
 installs_what_was_matched() {
   local matched wheels
+  run cudaenv match .
+  assert_output_lacks 'may not use the GPU' 'but the project gets' || return
   matched=$(cudaenv match . --json | jq -r '"\(.cuda) \(.cudnn)"')
   eval "$(cudaenv sync --json | jq -r .next)" >/dev/null
   assert_equal "$(cudaenv sync --yes --json | jq -c '[.pin, .downloads, .verdict]')" '["wheels\n",[],"loaded"]' || return
@@ -84,6 +86,37 @@ agrees_on_each_framework() {
   installs_what_was_matched requirements.txt
   cd ../b && rm -r ../a && write_manifest nvidia-cuda-runtime-cu11
   installs_what_was_matched pyproject.toml
+}
+
+# follows_next_command: in a project of its own, with a manifest that ends in stdin.
+follows_next_command() {
+  cd "$(mktemp -d -p "$T/work")" && write_manifest "${2-six}" && cat >>pyproject.toml && touch app.py
+  eval "$1"
+  eval "$(cudaenv sync --json | jq -r .next)" >/dev/null
+  assert_equal "$1: $(cudaenv sync --yes --json | jq -c '[.cuda[:2], .verdict, .next]')" "$1: [\"12\",\"loaded\",null]"
+}
+
+@test "the next command takes the extra or the group that has CUDA" {
+  local wanted='gpu = ["nvidia-cuda-runtime-cu12==12.4.127"]' poetry=$'[tool.poetry]\npackage-mode = false'
+  for table in project.optional-dependencies dependency-groups; do
+    for locking in : 'uv lock -q'; do
+      printf '[%s]\n%s\n' "$table" "$wanted" | follows_next_command "$locking"
+    done
+  done
+  printf '%s\n' '[project.optional-dependencies]' "$wanted" "$poetry" | follows_next_command 'poetry lock -q'
+  printf '%s\n' "$poetry" '[tool.poetry.group.gpu]' 'optional = true' '[tool.poetry.group.gpu.dependencies]' \
+    'nvidia-cuda-runtime-cu12 = "12.4.127"' | follows_next_command :
+  echo '{}' >"$T/mapping.json"
+  printf '%s\n' '[dependency-groups]' "$wanted" '[tool.pixi.workspace]' 'channels = ["conda-forge"]' 'platforms = ["linux-64"]' \
+    "conda-pypi-map = { conda-forge = \"$T/mapping.json\" }" '[tool.pixi.environments]' 'gpu = ["gpu"]' |
+    follows_next_command 'pixi lock -q'
+}
+
+@test "the next command adds the runtime's wheel to a project that names only cuBLAS's" {
+  local cublas=nvidia-cublas-cu12==12.4.5.8
+  follows_next_command : "$cublas" </dev/null
+  follows_next_command 'uv lock -q' "$cublas" </dev/null
+  printf '[tool.poetry]\npackage-mode = false\n' | follows_next_command 'poetry lock -q' "$cublas"
 }
 
 @test "pixi's own CUDA needs no pin" {

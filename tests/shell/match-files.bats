@@ -42,7 +42,7 @@ requires() {
   requires '12.9 - :1' cupy-cuda12x
   requires '12.9 - :1' tensorrt-cu12
   requires 'unknown - -' numpy jax onnxruntime tensorflow-cpu nvidia-ml-py
-  requires 'unknown - -' torch==2.5.1+cpu torchvision
+  requires 'unknown - :1' torch==2.5.1+cpu torchvision
 }
 
 @test "a range gets the newest release in it, and a package that needs PyTorch counts as that" {
@@ -50,11 +50,41 @@ requires() {
   requires '12.1 8.9 :1' 'torch~=2.2.0'
   requires '11.7 8.5 :1' 'torch<2.1'
   requires '11.8 - :1' '-i https://mirror.example/whl/cu118' torchvision
+  requires '12.1 9.1 :2' flash-attn vllm==0.6.3.post1
+  requires '11.7 8.5 :2' 'xformers<0.0.30' torchvision==0.15.2
+  requires '12.4 9.1 :1' 'vllm>=0.6,<0.9'
+}
+
+@test "cuBLAS's wheel alone gives its major, and no other library's does" {
+  requires '12.9 9 :2' faster-whisper nvidia-cublas-cu12 'nvidia-cudnn-cu12==9.*'
+  requires 'unknown - -' xgboost nvidia-nccl-cu12
+}
+
+@test "what the answer does not serve is said" {
+  # remarks TEXT REQUIREMENT...
+  remarks() {
+    printf '%s\n' "${@:2}" >requirements.txt
+    run cudaenv match .
+    assert_status 0
+    if [[ $1 ]]; then assert_output_has "$1"; else assert_output_lacks 'may not' 'but the'; fi
+  }
+  remarks 'cuDNN 9, and the project brings CUDA 12.1 with cuDNN 8.9, so it may not' onnxruntime-gpu==1.20.1 torch==2.3.1
+  remarks 'brings CUDA 12.4 with no cuDNN' onnxruntime-gpu==1.20.1 nvidia-cuda-runtime-cu12==12.4.127
+  remarks 'TensorFlow 2.18.0 needs CUDA 12.5' tensorflow==2.18.0 torch==2.5.1
+  remarks 'requirements.txt:1: tensorflow 2.13.0 means CUDA 11, but the project gets CUDA 12.4, so it may not' \
+    tensorflow==2.13.0 nvidia-cuda-runtime-cu12==12.4.127
+  remarks '' onnxruntime-gpu==1.20.1 torch==2.5.1 cupy-cuda12x
+  remarks '' tensorflow==2.18.0 nvidia-cuda-runtime-cu12==12.5.82 nvidia-cudnn-cu12==9.3.0.75
+  echo 'find_package(CUDAToolkit 12.6)' >CMakeLists.txt
+  remarks 'CUDA 12.6 or later, but the project gets CUDA 12.1' torch==2.1.0
+  remarks '' torch==2.7.0
+  echo 'FROM nvidia/cuda:11.8.0-devel-ubuntu22.04' >Dockerfile
+  remarks 'Dockerfile:1: the base image means CUDA 11.8, but the project gets CUDA 12.6' torch==2.7.0
 }
 
 @test "each spelling of a build in a version or an address" {
   requires '9.2 - :1' torch==1.4.0+cu92
-  requires '12.1 - :1' 'https://h.example/a/xformers-0.0.23%2Bcu121-cp311-cp311-linux_x86_64.whl'
+  requires '12.1 8.9 :1' 'https://h.example/a/xformers-0.0.23%2Bcu121-cp311-cp311-linux_x86_64.whl'
   requires '12.8 - :1' 'flash-attn @ https://h.example/flash_attn-2.8.3+cu128torch2.9.0cxx11abiFALSE-cp312-cp312-linux_x86_64.whl'
   requires '12.8 - :1' 'flash-attn==2.8.3+cu.12.8.torch.2.11'
   requires '12.9 - :1' 'https://h.example/flash_attn-2.8.3+cu12torch2.8cxx11abiTRUE-cp312-cp312-linux_x86_64.whl'
@@ -63,7 +93,7 @@ requires() {
 
 @test "an index decides, and an extra index is only an offer" {
   requires '11.8 9.1 :1' '--index-url https://h.example/whl/cu118/' torch==2.5.1
-  requires 'unknown - -' '--index-url=https://h.example/whl/cpu' torch
+  requires 'unknown - :2' '--index-url=https://h.example/whl/cpu' torch
   requires 'unknown - -' '--extra-index-url https://h.example/whl/cu118' numpy
   requires '12.4 9.1 :2' '--extra-index-url https://h.example/whl/cu118' torch==2.5.1+cu124
   requires '12.8 9.10 :2' '--extra-index-url https://h.example/whl/cu118' torch==2.8.0
@@ -235,6 +265,10 @@ END
   printf '%s\n' 'from ubuntu:22.04 as base' 'FROM nvidia/cuda:11.8.0-runtime-ubuntu22.04' \
     'FROM --platform=linux/amd64 reg.example:5000/nvidia/cuda:12.4.1-devel-ubuntu22.04@sha256:00 AS build' |
     says Dockerfile '12.4 - Dockerfile:3'
+  for image in nvcr.io/nvidia/pytorch:24.01-py3 tensorflow/tensorflow:2.13.0-gpu 'nvidia/cuda:${UNSET}-devel'; do
+    echo "FROM $image" | says Dockerfile 'unknown - Dockerfile:1'
+  done
+  printf 'FROM %s\n' nvcr.io/nvidia/pytorch:24.01-devel nvidia/cuda:12.4.1-base-ubuntu22.04 | says Dockerfile '12.4 - Dockerfile:2'
   echo 'FROM nvidia/cuda:12.4.1-cudnn-devel-ubuntu22.04' >Dockerfile
   [[ $(answer .) == '12.4 9.'* ]]
 }
@@ -259,14 +293,15 @@ END
   assert_equal "$(answer .)" '12.4 9.1 uv.lock:10'
   rm requirements* Dockerfile
   printf '[[package]]\nname = "torch"\nversion = "2.5.1+cpu"\n' >uv.lock
-  assert_equal "$(answer .)" 'unknown - -'
+  assert_equal "$(answer .)" 'unknown - uv.lock:2'
 }
 
 @test "a project that the driver cannot run is a clash, with the cure" {
   write_uv_lock 12.4.127
   run cudaenv match . --driver 470 --gpu A100
   assert_status 1
-  assert_output_has uv.lock:10 'needs driver 525' '--with compat'
+  assert_output_has uv.lock:10 'needs driver 525' '--with compat' 'the cu118 build of PyTorch 2.5.1 suits'
+  assert_equal "$(cudaenv match . --driver 470 --json | jq .pip)" "$(cudaenv match torch==2.5.1 --driver 470 --json | jq .pip)"
 }
 
 @test "bare, it points to the files; a framework's name beats a folder's" {
@@ -275,6 +310,12 @@ END
   assert_output_has 'no framework is named' "run 'cudaenv match .'"
   run cudaenv match .
   assert_output_has 'Next: cudaenv sync'
+  mkdir .git src && cd src
+  run cudaenv match .
+  eval "${output##*run: }"
+  run cudaenv match ../pyproject.toml
+  assert_output_has 'Only to build extensions'
+  cd ..
   mkdir torch && echo cupy-cuda11x >torch/requirements.txt
   run cudaenv match torch
   assert_status 2

@@ -50,6 +50,8 @@ pin_project() {
   pin_project 12.4
   echo '<<<<<<< HEAD' >"$T/app/.cudaversion"
   assert_equal "$(prunable)" 12.1.1
+  run cudaenv prune --dry-run
+  assert_output_lacks 'out of reach' --forget
   mv "$T/app" "$T/unmounted"
   run cudaenv prune --yes
   assert_equal "$(installed_folders)" '12.4.1 cudnn-9.1.0-cuda12'

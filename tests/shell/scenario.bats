@@ -86,7 +86,7 @@ load ../support/scenarios
     echo 11.8 >a/sub/.cuda-version
     enter ''
     assert_output_has "CUDA 11.8 is not installed (requested by $T/work/a/sub/.cuda-version)" \
-      "nvcc is $SYS/usr/local/cuda/bin/nvcc" 'cudaenv install 11.8' '(cuda:11.8?) ready>'
+      "nvcc is $SYS/usr/local/cuda/bin/nvcc" "run 'cudaenv sync'" '(cuda:11.8?) ready>'
     enter 'cd deep'
     assert_equal "$output" '(cuda:11.8?) ready>'
     make_toolkit "$T/elsewhere" 11.8.89

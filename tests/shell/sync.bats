@@ -83,6 +83,70 @@ torch_project() {
   assert_whole_toolkit
 }
 
+@test "a compiler that was fetched beside another project's wheels does not serve one without them" {
+  torch_project
+  cudaenv sync --build --yes
+  mkdir -p ../other/.git && cd ../other
+  echo 'FROM nvidia/cuda:12.4.1-devel-ubuntu22.04' >Dockerfile
+  cudaenv sync --yes
+  assert_whole_toolkit
+  assert_equal "$(cudaenv sync --json | jq -c .downloads)" '[]'
+}
+
+@test "a framework that the wheels do not serve is warned of, and may have a toolkit of its own" {
+  torch_project
+  rm uv.lock pyproject.toml
+  printf '%s\n' nvidia-cuda-runtime-cu12==12.4.127 tensorflow==2.13.0 >requirements.txt
+  run cudaenv sync --yes
+  assert_output_has 'warning: requirements.txt:2' 'may not use the GPU'
+  make_toolkit "$SYS/usr/local/cuda-11.8" 11.8.89
+  echo 11.8 >.cudaversion
+  run cudaenv sync
+  assert_status 0
+  assert_output_lacks --update
+}
+
+@test "an environment that is older than the files is a warning, and fails --locked" {
+  torch_project
+  cudaenv sync --yes
+  cudaenv lock
+  write_uv_lock 12.6.77
+  run cudaenv sync
+  assert_status 0
+  assert_output_has '.venv has the wheels of CUDA 12.4' 'uv.lock:10'
+  run cudaenv sync --locked
+  assert_refused 'has the wheels of CUDA 12.4'
+}
+
+@test "another build of the same PyTorch gets its own compiler" {
+  echo torch==2.5.1 >requirements.txt
+  make_wheels .venv 12.1.105
+  mkdir "$SITE/torch-2.5.1+cu121.dist-info"
+  make_toolkit "$SYS/usr/local/cuda-12.1" 12.1.105
+  run cudaenv sync --build --yes
+  assert_status 0
+  assert_output_lacks warning
+  assert_equal "$(pin)" '12.1,cudnn none'
+  run cudaenv sync --update
+  assert_output_has 'gives none from now on'
+  run_printed_cure
+  assert_equal "$(pin)" '12.1,cudnn none'
+}
+
+@test "a pin that a conda project has outgrown is to be deleted, and --update says so" {
+  printf 'dependencies: [cudatoolkit=11.6]\n' >environment.yml
+  echo 12.4 >.cudaversion
+  run cudaenv sync --yes
+  assert_output_has 'needs 11.6' 'delete the pin'
+  run cudaenv sync --update
+  assert_status 1
+  assert_output_has 'delete the pin'
+  rm .cudaversion
+  run cudaenv sync
+  assert_status 0
+  assert_output_lacks warning
+}
+
 @test "with only a bound, it takes what is installed, or else what the driver runs" {
   echo 'find_package(CUDAToolkit 12.0)' >CMakeLists.txt
   make_driver 550.54.14 12.4

@@ -48,12 +48,16 @@ struct BaseImage {
 /// NVIDIA's tags start with the version. Others have a word such as cuda12.4 or cu121.
 BaseImage base_image(std::string_view reference, int line) {
   reference = reference.substr(0, reference.rfind("@sha256"));
+  const bool is_of_nvidia = reference.starts_with("nvidia/") || contains_text(reference, "/nvidia/");
   reference.remove_prefix(reference.rfind('/') + 1);
   const std::string_view name = reference.substr(0, reference.find(':'));
   BaseImage image{.tag = std::string{reference.substr(std::min(name.size() + 1, reference.size()))},
                   .line = line};
   const bool is_cuda = name == "cuda" || name == "cudagl" || name == "l4t-cuda";
   image.build = parse_build_tag(is_cuda ? "cuda" + image.tag : image.tag);
+  if (!image.build && (is_of_nvidia || contains_text(image.tag, "-gpu"))) {
+    image.build.kind = BuildTag::Kind::cuda; // of a version that its name does not tell
+  }
   return image;
 }
 
@@ -90,6 +94,7 @@ std::vector<BaseImage> cuda_images(const ProjectText& source) {
 Mentions read_dockerfile(const MentionReader& reader) {
   std::vector<BaseImage> images = cuda_images(reader.source);
   move_to_front(images, &BaseImage::is_devel);
+  move_to_front(images, [](const BaseImage& image) { return !image.build.cuda.empty(); });
   Mentions mentions;
   for (const BaseImage& image : images) {
     const BaseImage& first = images.front();
