@@ -13,6 +13,7 @@
 #include "select/request.hpp"
 #include "select/resolve.hpp"
 #include "util/mounts.hpp"
+#include "util/process.hpp"
 #include "view/name.hpp"
 
 #include <fmt/format.h>
