@@ -74,7 +74,7 @@ installed_files() {
 @test "a lock from pip's wheels is followed, although the index has a later update" {
   in_hooked_shell 'mkdir -p ~/.local/share/cudaenv; echo "source = [\"pip\"]" >~/.local/share/cudaenv/config.toml
     cudaenv install 13.0.1 --profile minimal --yes; echo 13.0 >.cudaversion; cudaenv lock'
-  in_hooked_shell 'export CUDAENV_ROOT=~/second; cudaenv sync --locked --yes'
+  CUDAENV_ROOT=$HOME/second in_hooked_shell 'cudaenv sync --locked --yes'
   assert_equal "$(installed_files "$HOME/second")" "$(installed_files "$ROOT")"
   in_hooked_shell 'cudaenv lock --upgrade'
   [[ $(<.cudaversion) > 13.0.1 ]]
