@@ -6,6 +6,8 @@
 #include "layout/recognise.hpp"
 #include "layout/wheels.hpp"
 #include "python/project.hpp"
+#include "registry/installed.hpp"
+#include "registry/trust.hpp"
 #include "select/wheels.hpp"
 
 #include <fmt/format.h>
@@ -66,8 +68,6 @@ Wheels inspect_wheels(const PythonEnvironment& python, const Selection& selectio
     return {.untrusted = true, .serve_xla = found.serve_xla};
   }
   found.need_view = !python.activated || selection.is_wheels;
-  found.complete_toolkit =
-      selection.toolkit.compiler && !selection.is_wheels && !missing_parts(selection.toolkit).empty();
   if (selection.is_wheels) { // packages for another CUDA, and those that look for no wheels, get theirs too
     for (const Paths& more : {wheel_library_folders(site), outside_wheel_folders(site)}) {
       std::ranges::copy_if(more, std::back_inserter(found.libraries),
@@ -75,6 +75,20 @@ Wheels inspect_wheels(const PythonEnvironment& python, const Selection& selectio
     }
   }
   return found;
+}
+
+/// Any other partial toolkit stays as it is, so that what needed no view in release 1.0 needs none.
+bool is_completed_by_wheels(const Store& store, const Selection& selection, const HostFit& fit) {
+  const Toolkit& toolkit = selection.toolkit;
+  if (fit.wheels.libraries.empty() || !toolkit.compiler || selection.is_wheels ||
+      missing_parts(toolkit).empty()) {
+    return false;
+  }
+  if (fit.python->trusted || is_trusted(store, fit.python->prefix)) {
+    return true;
+  }
+  const auto receipt = read_receipt(toolkit.root);
+  return receipt && receipt->profile == Profile::minimal;
 }
 
 /// The folder in which an environment has a copy of this kind, for whichever CUDA, that its packages load by
@@ -156,6 +170,7 @@ HostFit fit_to_host(const Host& host, const Store& store, const Selection& selec
   fit.compat = fit_compat(host, selection, fit.python);
   if (fit.python && !fit.python->site_packages.empty()) {
     fit.wheels = inspect_wheels(*fit.python, selection);
+    fit.wheels.complete_toolkit = is_completed_by_wheels(store, selection, fit);
   }
   if (selection.libs == Libs::automatic && fit.python) { // without one, the project has none either
     keep_out_unnamed(host, selection, fit);

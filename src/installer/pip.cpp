@@ -158,6 +158,18 @@ PlannedItem PipSource::plan_locked(PlannedItem part) {
   return part;
 }
 
+void PipSource::find_checksums(PlannedItem& item) const {
+  if (std::ranges::none_of(item.artifacts, &std::string::empty, &Artifact::sha256)) {
+    return;
+  }
+  say(fmt::format("{}'s index states no checksums, so {} is downloaded to find them", m_tool->name(),
+                  item.folder_name));
+  const WorkFolder work{std::filesystem::absolute(std::filesystem::temp_directory_path()), "cudaenv-wheel."};
+  StagingFolder site{work.path()};
+  m_tool->set_patience(Patience::full);
+  m_tool->fetch(item.artifacts, site);
+}
+
 void PipSource::complete(PlannedItem& item, StagingFolder& stage) const {
   say(fmt::format("{} is downloading {}, which can take some minutes", m_tool->name(), item.folder_name));
   StagingFolder site{stage.scratch()};

@@ -20,6 +20,7 @@ public:
   /// The tool is asked for the part's wheels only when they are fetched, and their checksums are compared
   /// then.
   PlannedItem plan_locked(PlannedItem part) override;
+  void find_checksums(PlannedItem& item) const override;
   void set_patience(Patience patience) override { m_tool->set_patience(patience); }
 
   void complete(PlannedItem& item, StagingFolder& stage) const override;

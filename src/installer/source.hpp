@@ -61,6 +61,9 @@ public:
   /// kind and version.
   virtual PlannedItem plan_locked(PlannedItem part) = 0;
 
+  /// Fills in the checksums that its index does not state, for a lock.
+  virtual void find_checksums(PlannedItem& /*item*/) const {}
+
   /// It holds for planning. With brief patience, a source may throw Unreachable at once.
   virtual void set_patience(Patience patience) { m_patience = patience; }
 

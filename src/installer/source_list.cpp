@@ -76,8 +76,10 @@ InstallPlan SourceList::plan(const InstallOrder& order) {
       items.push_back(std::move(*item));
     }
   }
-  for (const PlannedItem& item : items) {
-    if (!only_resolves) {
+  for (PlannedItem& item : items) {
+    if (only_resolves) {
+      source(item.source).find_checksums(item);
+    } else {
       warn_if_unrunnable(item, order, m_host);
     }
   }

@@ -119,12 +119,12 @@ void export_modules(const Context& context, const Path& folder, const ByKind<Spe
   make_folders(family);
   std::vector<Row> rows;
   for (const Module& module : modules) {
-    write_file(family / module.version, module.text);
     Paths roots{module.selection.toolkit.root};
     for (const auto& [kind, component] : module.selection.components) {
       roots.push_back(component.root);
     }
     remember_module(context.store, context.host.cwd / family / module.version, roots);
+    write_file(family / module.version, module.text);
     rows.push_back({{"cuda/" + module.version, Style::bold}, {describe(module.selection)}});
   }
   remove_stale(family, modules, entries);

@@ -148,14 +148,12 @@ void remember_project(const Store& store, const std::string& folder, const Reque
 }
 
 void remember_module(const Store& store, const Path& file, const Paths& folders) {
-  try {
+  if (can_record(store)) { // what cannot be written cannot be pruned either
     const Path path = plainly_spelled(file);
-    write_use_record({.file = store.writable_root() / k_modules / digest(path.native()),
+    write_use_record({.file = store.root / k_modules / digest(path.native()),
                       .path = path,
                       .host = host_name(),
                       .folders = folders});
-  } catch (const Error&) {
-    return; // what cannot be written cannot be pruned either
   }
 }
 

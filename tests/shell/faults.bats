@@ -23,7 +23,7 @@ teardown_file() {
 
 # Prints each stored file's checksum. What can be made again, and a killed writer's hidden file, do not count.
 stored() {
-  find "$HOME" "$T/work" \( -name cache -o -name views -o -name '*lock' -o -name '*.cudaenv-tmp.*' \) -prune \
+  find "$HOME" "$T/work" \( -name cache -o -name views -o -name projects -o -name '*lock' -o -name '*.cudaenv-tmp.*' \) -prune \
     -o -type f -exec cksum {} +
 }
 

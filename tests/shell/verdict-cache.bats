@@ -105,8 +105,8 @@ END
 # After `use` with these arguments, the hook marks the prompt from the same verdict and starts no probe of its own.
 hook_finds_verdict_of_use() {
   rm -rf "$ROOT/cache/verdicts"
-  at_prompts "cudaenv use 12.4 $*" 'cd project' 'echo "[$CUDAENV_PROMPT]"'
-  assert_output_has "cuda:12.4+cudnn9" '!]' && assert_equal "$(find "$ROOT/cache/verdicts" -type f | wc -l)" 1
+  at_prompts "cudaenv use 12.4 $*; ls -i '$ROOT/cache/verdicts' >'$T/after-use'" 'cd project' 'echo "[$CUDAENV_PROMPT]"'
+  assert_output_has "cuda:12.4+cudnn9" '!]' && assert_equal "$(ls -i "$ROOT/cache/verdicts")" "$(<"$T/after-use")"
 }
 
 @test "the hook finds the verdict of use, whatever the libs and wheels" {
