@@ -31,7 +31,9 @@ void append(std::string& text, char kind, std::initializer_list<std::string_view
     for (std::string_view rest = field; !rest.empty();) {
       const auto plain = static_cast<std::size_t>(std::ranges::find_if_not(rest, is_plain) - rest.begin());
       text += rest.substr(0, plain);
-      text += plain < rest.size() ? fmt::format("%{:02x}", static_cast<unsigned char>(rest[plain])) : "";
+      if (plain < rest.size()) {
+        text += fmt::format("%{:02x}", static_cast<unsigned char>(rest[plain]));
+      }
       rest.remove_prefix(std::min(plain + 1, rest.size()));
     }
   }

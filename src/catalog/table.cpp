@@ -1,5 +1,7 @@
 #include "catalog/table.hpp"
 
+#include <fmt/format.h>
+
 namespace cudaenv {
 namespace {
 
@@ -36,8 +38,9 @@ Table::Table(std::string_view text) {
 }
 
 std::optional<Table::Row> Table::find(std::string_view column, const Version& prefix) const {
-  const auto found =
-      std::ranges::find_if(m_rows, [&](const Row& row) { return row.version(column).starts_with(prefix); });
+  const std::string start = prefix.size() < 2 ? "" : fmt::format("{}.{}", prefix.major(), prefix.minor());
+  const auto found = std::ranges::find_if(
+      m_rows, [&](const Row& row) { return row.mentions(start) && row.version(column).starts_with(prefix); });
   return found != m_rows.end() ? std::optional{*found} : std::nullopt;
 }
 

@@ -134,7 +134,8 @@ std::vector<std::pair<Path, bool>> Store::stamps() const {
 }
 
 Path Store::scratch(const Host& host) const {
-  if (!root.empty() && ::access(nearest_folder(root).c_str(), W_OK) == 0) {
+  if (!root.empty() &&
+      (::access(root.c_str(), W_OK) == 0 || ::access(nearest_folder(root).c_str(), W_OK) == 0)) {
     return root;
   }
   return temporary_folder(host);

@@ -129,7 +129,12 @@ bool& avoiding() {
 } // namespace
 
 std::optional<Path> dead_mount_of(const Path& path, seconds wait) {
-  if (!path.is_absolute() || stays_on_root_file_system(path)) {
+  static std::set<std::string> local; // a switch asks twice about each entry of PATH
+  if (!path.is_absolute() || local.contains(path.native())) {
+    return std::nullopt;
+  }
+  if (stays_on_root_file_system(path)) {
+    local.insert(path.native());
     return std::nullopt;
   }
   return Mounts::of_this_process().dead_on_the_way(path, wait);
