@@ -223,7 +223,7 @@ bool brings_nvcc(const Mention& mention) {
 
 Version newest_series_of(const Version& cuda) {
   const std::vector<Version> known = known_toolkits();
-  const auto newest = std::ranges::find(known, cuda.major(), &Version::major);
+  const auto newest = std::ranges::find_if(known, [&](const Version& one) { return one.starts_with(cuda); });
   return cuda.size() == 1 && newest != known.end() ? *newest : cuda;
 }
 

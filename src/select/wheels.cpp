@@ -30,7 +30,8 @@ std::optional<Version> cuda_of_wheels(const PythonEnvironment& python) {
       python.site_packages.empty() ? std::vector<Version>{} : runtime_wheel_versions(python.site_packages);
   if (runtimes.size() > 1) {
     const Version torch = torch_cuda_version(python.site_packages).value_or(Version{});
-    if (const auto own = std::ranges::find(runtimes, torch.major(), &Version::major); own != runtimes.end()) {
+    const auto is_torchs = [&](const Version& runtime) { return runtime.major() == torch.major(); };
+    if (const auto own = std::ranges::find_if(runtimes, is_torchs); own != runtimes.end()) {
       return *own;
     }
   }
