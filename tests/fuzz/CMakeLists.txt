@@ -17,7 +17,7 @@ set(sources
     util/terminal util/text util/write
     model/component model/request model/selection model/spec model/spec_mistakes model/version
     protocol/install_plan protocol/probe_report lock/artifact_names lock/lock lock/lock_file
-    layout/component_files layout/components layout/cudnn_quirks layout/version_files layout/wheels
+    layout/component_files layout/components layout/cudnn_quirks layout/host_parts layout/version_files layout/wheels
     select/pin select/pin_edit select/pin_line select/tuning
     fit/wheel_copies activate/changes activate/list_edit activate/other_tools activate/record activate/switch
     installer/plan/manifest installer/plan/names)
