@@ -3,12 +3,10 @@
 #include "catalog/kinds.hpp"
 #include "lock/artifact_names.hpp"
 #include "util/error.hpp"
+#include "util/toml.hpp"
 #include "util/write.hpp"
 
 #include <fmt/format.h>
-
-#define TOML_HEADER_ONLY 1
-#include <toml++/toml.h>
 
 namespace cudaenv {
 namespace {

@@ -1,9 +1,7 @@
 #include "project/document.hpp"
+#include "util/toml.hpp"
 
 #include <fmt/format.h>
-
-#define TOML_HEADER_ONLY 1
-#include <toml++/toml.h>
 
 namespace cudaenv {
 namespace {

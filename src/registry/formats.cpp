@@ -2,11 +2,9 @@
 
 #include "catalog/kinds.hpp"
 #include "util/error.hpp"
+#include "util/toml.hpp"
 
 #include <fmt/format.h>
-
-#define TOML_HEADER_ONLY 1
-#include <toml++/toml.h>
 
 #include <sstream>
 

@@ -1,4 +1,4 @@
-// The TOML files, as text. toml++ is confined to formats.cpp.
+// The TOML files, as text.
 #pragma once
 
 #include "registry/config.hpp"

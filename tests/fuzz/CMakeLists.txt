@@ -9,7 +9,7 @@ find_package(nlohmann_json REQUIRED)
 set(src "${PROJECT_SOURCE_DIR}/../../src")
 
 add_compile_options(-O1 -gline-tables-only -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all
-                    -D_GLIBCXX_ASSERTIONS)
+                    "-fsanitize-ignorelist=${PROJECT_SOURCE_DIR}/ignored.txt" -D_GLIBCXX_ASSERTIONS)
 add_link_options(-fsanitize=fuzzer,address,undefined)
 
 set(sources

@@ -339,6 +339,7 @@ END
     assert_status 1 && assert_output_has "$1:$2: " && assert_output_lacks secret && rm "$1"
   }
   refused uv.lock 2 '[[package]]' 'name = https://me:secret@h.example'
+  refused poetry.lock 1 '[[!package]]' # one of toml++'s own assertions denies that this can occur
   refused pylock.toml 1 'packages = "https://me:secret@h.example"'
   refused pyproject.toml 2 '[project]' 'dependencies = ["torch === = secret"]'
   refused requirements.txt 2 numpy 'torch >> secret'

@@ -2,11 +2,9 @@
 
 #include "installer/plan/locked.hpp"
 #include "installer/plan/manifest.hpp"
+#include "util/toml.hpp"
 
 #include <fmt/format.h>
-
-#define TOML_HEADER_ONLY 1
-#include <toml++/toml.h>
 
 namespace cudaenv {
 namespace {
