@@ -45,10 +45,11 @@ assert_old_or_new() {
 
 # sweep OBSERVER COMMAND...: kills the command at each call that changes a file, and makes each such call fail.
 # What OBSERVER prints must then be as before or as after; as after if the command claimed success; and as after
-# once the command was run again, which no lock may hold up.
+# once the command was run again, which no lock may hold up. Whether a run writes a cache depends on the clock and on
+# the inodes that the copies get, so each kind of call is hit until a run has no more of them.
 sweep() (
   trap - DEBUG # bats's tracing would take most of the time
-  local observe=$1 old new now count call step fault code
+  local observe=$1 old new now call step fault code
   shift
   mkdir -p "$T/start" && cp -a "$HOME" "$T/work" "$SYS/usr/local" "$T/start"
   restore() {
@@ -61,14 +62,15 @@ sweep() (
   restore
   strace -o "$T/steps" -e 'trace=write,fsync,flock,/^(rename|symlink|unlink|mkdir|rmdir)' "$@" >/dev/null 2>&1
   new=$($observe)
-  while read -r count call; do
-    for ((step = 1; step <= count; step++)); do
+  while read -r call; do
+    for ((step = 1; ; step++)); do
       for fault in signal=KILL "error=$([[ $call == write ]] && echo ENOSPC || echo EIO)"; do
-        echo "$*: $fault at $call number $step" | tee -a "$BATS_FILE_TMPDIR/faults" >"$T/last"
+        echo "$*: $fault at $call number $step" >"$T/last"
         restore
         code=0
         { strace -o "$T/trace" -e "trace=$call" -e "inject=$call:$fault:when=$step" "$@" || code=$?; } &>>"$T/last"
-        [[ $(<"$T/trace") == *@(INJECTED|SIGKILL)* ]] || fail "it was never injected"
+        [[ $(<"$T/trace") == *@(INJECTED|SIGKILL)* ]] || break 2
+        head -n 1 "$T/last" | tee -a "$BATS_FILE_TMPDIR/faults" >"$T/injected"
         [[ $code == @(0|1|137) ]] || fail "status $code"
         now=$($observe)
         if ((code == 0)); then assert_equal "$now" "$new"; else assert_old_or_new "$now"; fi
@@ -76,9 +78,9 @@ sweep() (
         assert_equal "$($observe)" "$new"
       done
     done
-  done < <(grep -oE '^[a-z0-9]+' "$T/steps" | sort | uniq -c)
-  [[ -e $T/last ]] || fail "$* changed nothing"
-  rm -r "$T/start" "$T/last"
+  done < <(grep -oE '^[a-z0-9]+' "$T/steps" | sort -u)
+  [[ -e $T/injected ]] || fail "no fault was injected into $*"
+  rm -r "$T/start" "$T/last" "$T/injected"
 )
 
 teardown() {
