@@ -42,7 +42,7 @@ function(sources_of result)
   set(${result} ${found} PARENT_SCOPE)
 endfunction()
 
-sources_of(core_sources util model catalog protocol layout host python project registry select lock fit view activate verify doctor hook ops)
+sources_of(core_sources util model catalog protocol layout host python project registry select lock fit view activate diagnosis verify doctor hook ops)
 add_library(core STATIC ${core_sources})
 target_include_directories(core PUBLIC src "${PROJECT_BINARY_DIR}/generated")
 target_link_libraries(core PUBLIC header_libraries Elf::Elf Yaml::Yaml)

@@ -170,14 +170,20 @@ std::optional<FrameworkRelease> newest_known_before(const FrameworkRelease& rele
   return known;
 }
 
-std::string pip_arguments_for(const FrameworkRelease& release, const FrameworkBuild& build) {
+WheelRequest wheel_request_for(const FrameworkRelease& release, const FrameworkBuild& build) {
   const FrameworkTraits& traits = release.traits();
   const std::string requirement = traits.package + "==" + release.version.text();
-  const std::string index = build.is_default ? "" : " --index-url " + traits.build_index + build.name;
+  const std::string index = build.is_default ? "" : traits.build_index + build.name;
   if (!build.is_default && release.version >= traits.names_builds_since) {
-    return fmt::format("install {}+{}{}", requirement, build.name, index);
+    return {requirement + '+' + build.name, index};
   }
-  return "install --force-reinstall " + requirement + index; // any build meets the bare requirement
+  return {requirement, index, true};
+}
+
+std::string pip_arguments_for(const FrameworkRelease& release, const FrameworkBuild& build) {
+  const auto [requirement, index, is_ambiguous] = wheel_request_for(release, build);
+  return fmt::format("install {}{}{}", is_ambiguous ? "--force-reinstall " : "", requirement,
+                     index.empty() ? "" : " --index-url " + index);
 }
 
 bool reads_wheels(const FrameworkRelease& release) {

@@ -20,7 +20,8 @@ struct FrameworkTraits {
   std::string package; ///< also the name of its rows in data/frameworks.tsv
   std::string alias;   ///< another package that stands for it
   std::string title;
-  std::string folder; ///< how the paths of its files start, below site-packages
+  std::string folder;          ///< how the paths of its files start, below site-packages
+  std::string gpu_requirement; ///< what to install for the GPU, with {} for a build's name
 
   std::string
       build_index; ///< with a build's name appended, where pip finds that build; empty if there is none
@@ -91,6 +92,14 @@ std::vector<Version> last_releases(Framework framework);
 
 /// The newest release in the table, if this one is a little newer. A far newer one is more likely a mistake.
 std::optional<FrameworkRelease> newest_known_before(const FrameworkRelease& release);
+
+/// How to ask an installer for one build of a release.
+struct WheelRequest {
+  std::string requirement;
+  std::string index;         ///< empty for the usual one
+  bool is_ambiguous = false; ///< any build meets the requirement, so an installed one has to be forced out
+};
+WheelRequest wheel_request_for(const FrameworkRelease& release, const FrameworkBuild& build);
 
 /// The arguments that make pip put this build in the place of any other build of the release.
 std::string pip_arguments_for(const FrameworkRelease& release, const FrameworkBuild& build);

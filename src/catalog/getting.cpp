@@ -13,13 +13,56 @@ bool needs_from_conda(const ComponentKind* kind) {
   return kind != gcc_kind() && !has_manifests(kind) && is_on_conda_forge(kind);
 }
 
+Strings option_words(const ComponentKind* kind, const std::string& spec) {
+  if (kind->fits_host && spec == "latest") {
+    return {"--with", kind->key}; // any that fits
+  }
+  return kind == cudnn_kind() ? Strings{"--cudnn", spec} : Strings{"--with", kind->key + '=' + spec};
+}
+
+Strings install_option_words(const ByKind<Spec>& components) {
+  Strings words;
+  bool needs_conda = false;
+  for (const auto& [kind, spec] : components) {
+    append_all(words, option_words(kind, spec.shown()));
+    needs_conda = needs_conda || (spec.kind != Spec::Kind::none && needs_from_conda(kind));
+  }
+  if (needs_conda) {
+    words.insert(words.end(), {"--from", "conda"});
+  }
+  return words;
+}
+
+std::string install_command(const Strings& arguments) {
+  return "cudaenv install " + join(arguments, " ");
+}
+
 } // namespace
 
 std::string option_for(const ComponentKind* kind, const std::string& spec) {
-  if (kind->fits_host && spec == "latest") {
-    return "--with " + kind->key; // any that fits
+  return join(option_words(kind, spec), " ");
+}
+
+Strings install_arguments_for(const ComponentKind* kind, const Spec& spec, const Version& cuda) {
+  Request request{.cuda = Spec::of(cuda.series())};
+  request.components[kind] = spec;
+  return install_arguments_for(request);
+}
+
+Strings install_arguments_for(const Request& request) {
+  Strings arguments{request.cuda.shown()};
+  append_all(arguments, install_option_words(request.components));
+  return arguments;
+}
+
+Strings install_arguments_for_whole(const Toolkit& partial) {
+  Strings arguments{partial.version.series().text(), "--profile", "default"};
+  if (partial.layout == Layout::conda && partial.version.major() >= k_first_nvcc_from_conda) {
+    arguments.insert(arguments.end(), {"--from", "conda"});
+  } else if (partial.layout == Layout::redist && partial.root.native().ends_with("-pip")) {
+    arguments.insert(arguments.end(), {"--from", "pip"});
   }
-  return kind == cudnn_kind() ? "--cudnn " + spec : fmt::format("--with {}={}", kind->key, spec);
+  return arguments;
 }
 
 std::optional<std::string> install_command_for(const ComponentKind* kind, const Spec& spec,
@@ -27,32 +70,19 @@ std::optional<std::string> install_command_for(const ComponentKind* kind, const 
   if (!has_source(kind)) {
     return std::nullopt;
   }
-  return fmt::format("cudaenv install {} {}{}", cuda.series().text(), option_for(kind, spec.shown()),
-                     needs_from_conda(kind) ? " --from conda" : "");
+  return install_command(install_arguments_for(kind, spec, cuda));
 }
 
 std::string install_options_for(const ByKind<Spec>& components) {
-  std::string options;
-  bool needs_conda = false;
-  for (const auto& [kind, spec] : components) {
-    options += ' ' + option_for(kind, spec.shown());
-    needs_conda = needs_conda || (spec.kind != Spec::Kind::none && needs_from_conda(kind));
-  }
-  return needs_conda ? options + " --from conda" : options;
+  return components.empty() ? "" : ' ' + join(install_option_words(components), " ");
 }
 
 std::string install_command_for(const Request& request) {
-  return "cudaenv install " + request.cuda.shown() + install_options_for(request.components);
+  return install_command(install_arguments_for(request));
 }
 
 std::string install_command_for_whole(const Toolkit& partial) {
-  std::string_view source;
-  if (partial.layout == Layout::conda && partial.version.major() >= k_first_nvcc_from_conda) {
-    source = " --from conda";
-  } else if (partial.layout == Layout::redist && partial.root.native().ends_with("-pip")) {
-    source = " --from pip";
-  }
-  return fmt::format("cudaenv install {} --profile default{}", partial.version.series().text(), source);
+  return install_command(install_arguments_for_whole(partial));
 }
 
 std::string how_to_get_file(const ComponentKind* kind, const Version& cuda) {

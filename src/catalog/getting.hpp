@@ -27,6 +27,11 @@ inline bool has_source(const ComponentKind* kind) {
   return has_manifests(kind) || is_on_conda_forge(kind);
 }
 
+/// What follows `cudaenv install` in each of the commands below. The first needs a kind that has a source.
+Strings install_arguments_for(const ComponentKind* kind, const Spec& spec, const Version& cuda);
+Strings install_arguments_for(const Request& request);
+Strings install_arguments_for_whole(const Toolkit& partial);
+
 /// The `cudaenv install` that fetches it for that toolkit. Nothing if no source carries the kind.
 std::optional<std::string> install_command_for(const ComponentKind* kind, const Spec& spec,
                                                const Version& cuda);

@@ -13,16 +13,16 @@ namespace {
 
 using Libraries = FrameworkBuild::Libraries;
 
-/// The title of its newest release that the machine can run; empty if there is none.
-std::string newest_that_runs(Framework framework, const MatchQuestion& question) {
+/// Its newest release that the machine can run.
+std::optional<FrameworkNeed> newest_that_runs(Framework framework, const MatchQuestion& question) {
   for (const Version& version : last_releases(framework)) {
     const FrameworkRelease release{.framework = framework, .version = version};
     const FrameworkNeed need{title_of(release), builds_of(release), release};
     if (!need.builds.empty() && !options_for({need}, question).empty()) {
-      return need.title;
+      return need;
     }
   }
-  return "";
+  return std::nullopt;
 }
 
 /// What keeps the build from this machine; empty if nothing does.
@@ -226,12 +226,32 @@ void advise_on_other_builds(Match& match, const FrameworkNeed& need, const Match
   const Framework framework = need.release.framework;
   if (const auto build = build_that_suits(need, question)) {
     advise_build(match, need, *build);
-  } else if (const std::string now = newest_that_runs(framework, question); !now.empty()) {
-    match.reasons.push_back(now + " is the newest release that is known to run here");
-  } else if (const std::string later = newest_that_runs(framework, {.capabilities = question.capabilities});
-             !later.empty()) {
-    match.reasons.push_back(later + " is the newest release for this GPU, and needs a newer driver");
+  } else if (const auto now = newest_that_runs(framework, question)) {
+    match.reasons.push_back(now->title + " is the newest release that is known to run here");
+  } else if (const auto later = newest_that_runs(framework, {.capabilities = question.capabilities})) {
+    match.reasons.push_back(later->title + " is the newest release for this GPU, and needs a newer driver");
   }
+}
+
+std::optional<WheelRequest> wheel_that_suits(const FrameworkRelease& installed,
+                                             const MatchQuestion& question) {
+  if (const auto build = build_that_suits({title_of(installed), {}, installed}, question)) {
+    return wheel_request_for(installed, *build);
+  }
+  const auto newest = newest_that_runs(installed.framework, question);
+  if (!newest) {
+    return std::nullopt;
+  }
+  const FrameworkTraits& traits = installed.traits();
+  const FrameworkBuild build =
+      build_that_suits(*newest, question).value_or(options_for({*newest}, question).front().builds.front());
+  if (installed.version.starts_with(newest->release.version) && builds_of(installed).size() == 1 &&
+      builds_of(installed).front().name == build.name) {
+    return std::nullopt; // that is the installed one
+  }
+  const std::string package = fmt::format(fmt::runtime(traits.gpu_requirement), build.name);
+  return WheelRequest{fmt::format("{}=={}.*", package, newest->release.version.series().text()),
+                      build.is_default || traits.build_index.empty() ? "" : traits.build_index + build.name};
 }
 
 void add_caveats(Match& match, const MatchQuestion& question) {

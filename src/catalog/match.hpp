@@ -39,6 +39,11 @@ struct FrameworkNeed;
 /// For a framework whose build the machine cannot run: names a build or a release that it can.
 void advise_on_other_builds(Match& match, const FrameworkNeed& need, const MatchQuestion& question);
 
+/// The wheel to put in the place of an installed release that the machine cannot run: another build of it, or
+/// else the newest release that runs. Nothing if none is known.
+std::optional<WheelRequest> wheel_that_suits(const FrameworkRelease& installed,
+                                             const MatchQuestion& question);
+
 /// Says how the driver and each GPU run the match's CUDA, which must be a known one, and finds its cure.
 void add_caveats(Match& match, const MatchQuestion& question);
 

@@ -1,9 +1,17 @@
 #include "doctor/advice.hpp"
 
 #include "catalog/file_names.hpp"
+#include "catalog/getting.hpp"
+#include "catalog/match_options.hpp"
 #include "doctor/libraries.hpp"
+#include "layout/wheels.hpp"
+#include "registry/config.hpp"
+#include "registry/trust.hpp"
+#include "select/request.hpp"
 
 #include <fmt/format.h>
+
+#include <unistd.h>
 
 namespace cudaenv::doctor {
 namespace {
@@ -147,71 +155,116 @@ Version cudnn_from(const SystemSnapshot& snapshot, const Version& cuda, const Ve
   return least;
 }
 
-std::string export_command(std::string_view variable, std::string_view value) {
-  return value.empty() ? fmt::format("unset {}", variable)
-                       : fmt::format("export {}={}", variable, shell_word(value));
+Fix set_variable(std::string_view variable, std::string_view value) {
+  return fix_by(step::SetVariable{std::string{variable}, std::string{value}});
 }
 
-std::string drop_entry_command(const SystemSnapshot& snapshot, std::string_view variable,
-                               std::string_view entry) {
-  const std::string list = snapshot.variable(variable);
-  Strings entries = split(variable == "LD_PRELOAD" ? replace_all(list, " ", ":") : list, ':');
-  std::erase_if(entries, [&](const std::string& other) { return other.empty() || other == entry; });
-  return export_command(variable, join(entries, ":"));
+Fix drop_entry(std::string_view variable, std::string_view entry) {
+  return fix_by(step::ReplaceEntry{std::string{variable}, std::string{entry}});
 }
 
-std::string prepend_command(std::string_view variable, const Path& folder) {
-  return fmt::format("export {0}={1}\"${{{0}:+:${0}}}\"", variable, shell_word(folder.native()));
+Fix prepend_entry(std::string_view variable, const Path& folder) {
+  return fix_by(step::PrependEntry{std::string{variable}, folder});
 }
 
-std::string set_aside_command(const Path& file) {
-  return fmt::format("mv {} {}", shell_word(file.native()),
-                     shell_word((file.parent_path() / ("damaged-" + file.filename().string())).native()));
+Fix change_files(const Path& folder, Strings words) {
+  return fix_by(step::Run{std::move(words), ::access(folder.c_str(), W_OK) != 0});
 }
 
-std::string prefer_command(const SystemSnapshot& snapshot, const Place& winner, const Path& better) {
+Fix set_aside(const Path& file) {
+  const Path folder = file.parent_path();
+  return change_files(folder, {"mv", file, folder / ("damaged-" + file.filename().string())});
+}
+
+Fix prefer_copy(const SystemSnapshot& snapshot, const Place& winner, const Path& better) {
   if (winner.via == Via::preload) {
-    return drop_entry_command(snapshot, "LD_PRELOAD", winner.entry);
+    return drop_entry("LD_PRELOAD", winner.entry);
   }
   if (winner.via == Via::rpath || winner.via == Via::path) {
-    return export_command("LD_PRELOAD", better.native()); // nothing else beats an RPATH
+    return prepend_entry("LD_PRELOAD", better); // nothing else beats an RPATH
   }
   const bool is_default = contains(default_library_folders(snapshot.host.sysroot), better.parent_path());
   return winner.via == Via::library_path && is_default
-             ? drop_entry_command(snapshot, "LD_LIBRARY_PATH", winner.entry)
-             : prepend_command("LD_LIBRARY_PATH", better.parent_path());
+             ? drop_entry("LD_LIBRARY_PATH", winner.entry)
+             : prepend_entry("LD_LIBRARY_PATH", better.parent_path());
 }
 
-bool is_installed(const SystemSnapshot& snapshot, const Version& cuda, const Version& cudnn) {
-  const bool has_toolkit = std::ranges::any_of(
-      snapshot.installed.toolkits, [&](const Toolkit& toolkit) { return toolkit.version.starts_with(cuda); });
-  const bool has_cudnn = cudnn.empty() || std::ranges::any_of(snapshot.cudnns, [&](const Component& other) {
-                           return other.version.starts_with(cudnn) && may_suit(other, cuda);
-                         });
-  return has_toolkit && has_cudnn;
+bool is_installed(const SystemSnapshot& snapshot, const Version& cuda) {
+  return std::ranges::any_of(snapshot.installed.toolkits,
+                             [&](const Toolkit& toolkit) { return toolkit.version.starts_with(cuda); });
 }
 
-std::string use_command(const SystemSnapshot& snapshot, const Version& cuda, const Version& cudnn) {
-  const std::string spec = cuda.text() + (cudnn.empty() ? "" : " --cudnn " + cudnn.text());
-  return (is_installed(snapshot, cuda, cudnn) ? "" : fmt::format("cudaenv install {} && ", spec)) +
-         "cudaenv use " + spec;
+std::vector<Version> toolkits_of_major(int major) {
+  std::vector<Version> toolkits = known_toolkits();
+  std::erase_if(toolkits, [&](const Version& cuda) { return cuda.major() != major; });
+  return toolkits;
 }
 
-std::string install_driver_command(const SystemSnapshot& snapshot, int branch) {
-  if (snapshot.wsl) {
-    return fmt::format("wsl.exe --shutdown  # after installing driver {} or later in Windows", branch);
+Fix use_toolkit(const Version& cuda, const Version& cudnn, const std::vector<Version>& others) {
+  Fix fix = fix_by(step::Select{cuda, cudnn});
+  fix.toolkits = {cuda.series()};
+  std::ranges::copy_if(others, std::back_inserter(fix.toolkits),
+                       [&](const Version& other) { return other != cuda; });
+  return fix;
+}
+
+Fix mend_toolkit(const Version& cuda, const Version& cudnn) {
+  return {.steps = {step::Select{cuda, cudnn}}, .mended_toolkit = cuda.series()};
+}
+
+Fix with_library_folders(const SystemSnapshot& snapshot, Fix fix) {
+  const Libs libs = snapshot.selection ? snapshot.selection->libs
+                                       : parse_libs(snapshot.variable(k_libs_variable))
+                                             .value_or(read_config(snapshot.host, snapshot.store).libs);
+  const auto python = find_python_environment(
+      snapshot.host, snapshot.selection ? snapshot.selection->request.project : "");
+  for (FixStep& any : fix.steps) {
+    auto* const select = std::get_if<step::Select>(&any);
+    if (select == nullptr) {
+      continue;
+    }
+    const bool has_untrusted_wheels =
+        python && !python->may_run() && !is_trusted(snapshot.store, python->prefix) &&
+        !wheel_library_folders(python->site_packages, select->cuda.major()).empty();
+    if (libs == Libs::off || (libs == Libs::automatic && has_untrusted_wheels)) {
+      select->options.emplace("--libs", "toolkit");
+    }
   }
-  const std::string system = lowercase(read_head(snapshot.host.system("/etc/os-release"), 4 * k_kib));
-  if (contains_text(system, "fedora")) {
-    return fmt::format("sudo dnf module install nvidia-driver:{}-dkms && sudo reboot", branch);
-  }
-  const bool debian = contains_text(system, "debian") && !contains_text(system, "ubuntu");
-  return fmt::format("sudo apt install {}-{} && sudo reboot", debian ? "cuda-drivers" : "nvidia-driver",
-                     branch);
+  return fix;
 }
 
-std::string pip_command(const SystemSnapshot& snapshot, std::string_view arguments) {
-  return fmt::format("{} -m pip {}", shell_word(snapshot.python->program.native()), arguments);
+Fix install_suitable_framework(const SystemSnapshot& snapshot, const SimulatedProcess& process) {
+  MatchQuestion question{.driver = snapshot.driver.version};
+  for (const Gpu& gpu : snapshot.gpus) {
+    if (!gpu.capability.empty()) {
+      question.capabilities.push_back(gpu.capability);
+    }
+  }
+  const auto wheel = wheel_that_suits(process.framework->release, question);
+  if (!wheel) {
+    return {};
+  }
+  using Action = step::ChangePackages::Action;
+  const Fix install = change_packages(wheel->is_ambiguous ? Action::replace : Action::install,
+                                      {wheel->requirement}, wheel->index);
+  // Each of CuPy's builds is a package of its own, and they all have the same files.
+  const std::string& package = process.framework->package;
+  const bool is_other_package =
+      package.starts_with("cupy-") && !wheel->requirement.starts_with(package + '=');
+  return is_other_package ? change_packages(Action::remove, {package}) + install : install;
+}
+
+Fix install_whole(const Toolkit& partial) {
+  return {.steps = {step::Install{install_arguments_for_whole(partial)}},
+          .mended_toolkit = partial.version.series()};
+}
+
+Fix install_driver(int branch) {
+  return fix_by(step::InstallOnSystem{step::InstallOnSystem::What::driver, std::to_string(branch)});
+}
+
+Fix change_packages(step::ChangePackages::Action action, Strings requirements, std::string index) {
+  return fix_by(step::ChangePackages{action, std::move(requirements), std::move(index)});
 }
 
 } // namespace cudaenv::doctor

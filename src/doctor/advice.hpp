@@ -1,12 +1,10 @@
 // The evidence and the fixes that several checks give.
 #pragma once
 
+#include "diagnosis/fix.hpp"
 #include "doctor/snapshot.hpp"
 
 namespace cudaenv::doctor {
-
-/// Makes a shell follow its pin, default or choice afresh, with or without the hook.
-constexpr const char* k_switch_again = "eval \"$(cudaenv env)\"";
 
 /// Adds the start-up line that gave the variable this entry, if there is one.
 void cite_startup(Strings& evidence, const SystemSnapshot& snapshot, std::string_view variable,
@@ -32,25 +30,47 @@ const Component* cudnn_of(const SystemSnapshot& snapshot, const Path& library);
 /// An installed cuDNN for that CUDA, of the major of `least` and no older; else `least` itself.
 Version cudnn_from(const SystemSnapshot& snapshot, const Version& cuda, const Version& least);
 
-std::string export_command(std::string_view variable, std::string_view value);
-std::string drop_entry_command(const SystemSnapshot& snapshot, std::string_view variable,
-                               std::string_view entry);
-std::string prepend_command(std::string_view variable, const Path& folder);
+/// Unsets it for an empty value.
+Fix set_variable(std::string_view variable, std::string_view value);
+Fix drop_entry(std::string_view variable, std::string_view entry);
+Fix prepend_entry(std::string_view variable, const Path& folder);
+
+/// A command that changes that folder, as root if the user may not.
+Fix change_files(const Path& folder, Strings words);
 
 /// Renames a file so that nothing finds it. Nothing is deleted.
-std::string set_aside_command(const Path& file);
+Fix set_aside(const Path& file);
 
 /// Makes `better` win over `winner`.
-std::string prefer_command(const SystemSnapshot& snapshot, const Place& winner, const Path& better);
+Fix prefer_copy(const SystemSnapshot& snapshot, const Place& winner, const Path& better);
 
-/// Whether that toolkit and cuDNN are installed. The versions are as for `use_command`.
-bool is_installed(const SystemSnapshot& snapshot, const Version& cuda, const Version& cudnn);
-/// Selects the toolkit, and installs first what is not here. The versions are prefixes; `cudnn` may be empty.
-std::string use_command(const SystemSnapshot& snapshot, const Version& cuda, const Version& cudnn = {});
+bool is_installed(const SystemSnapshot& snapshot, const Version& cuda);
+
+/// Every known major.minor of that major, newest first.
+std::vector<Version> toolkits_of_major(int major);
+
+/// Selects the toolkit; the plan installs first what is not here. The versions are prefixes, and `cudnn` may
+/// be empty. `others` would do as well, and the plan takes one of them if another finding needs it.
+Fix use_toolkit(const Version& cuda, const Version& cudnn = {}, const std::vector<Version>& others = {});
+
+/// Selects the toolkit that is in use already, which puts its environment right.
+Fix mend_toolkit(const Version& cuda, const Version& cudnn = {});
+
+/// Either of those, for a program that has to find the toolkit's libraries, which a switch may leave off the
+/// path.
+Fix with_library_folders(const SystemSnapshot& snapshot, Fix fix);
+
+/// Installs the build or the release of a process's framework that the driver and the GPUs can run. Empty if
+/// none is known.
+Fix install_suitable_framework(const SystemSnapshot& snapshot, const SimulatedProcess& process);
+
+/// Gets a whole toolkit of this one's series, even though this one is here.
+Fix install_whole(const Toolkit& partial);
 
 /// Installs a driver branch with this distribution's own tool.
-std::string install_driver_command(const SystemSnapshot& snapshot, int branch);
+Fix install_driver(int branch);
 
-std::string pip_command(const SystemSnapshot& snapshot, std::string_view arguments);
+/// Changes the packages of the judged Python.
+Fix change_packages(step::ChangePackages::Action action, Strings requirements, std::string index = "");
 
 } // namespace cudaenv::doctor

@@ -44,13 +44,7 @@ CompatAdvice advise_on_compat(const SystemSnapshot& snapshot, const Version& cud
   const CompatState state = read_compat_state(snapshot.host, snapshot.store, snapshot.registered.components,
                                               request, snapshot.gpus);
   DriverCure cure = find_driver_cure(state, cuda);
-  if (is_requested) {
-    return {std::move(cure), k_switch_again};
-  }
-  // The command that fetches a library brings the toolkit too.
-  std::string use = cure.must_fetch && cure.to_lift.empty() ? "cudaenv use " + cuda.series().text()
-                                                            : use_command(snapshot, cuda.series());
-  return {std::move(cure), std::move(use)};
+  return {std::move(cure), is_requested ? fix_by(step::SwitchAgain{}) : fix_by(step::Select{cuda.series()})};
 }
 
 } // namespace cudaenv::doctor

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "catalog/driver_cure.hpp"
+#include "diagnosis/fix.hpp"
 #include "doctor/snapshot.hpp"
 #include "layout/host_parts.hpp"
 
@@ -16,10 +17,10 @@ std::optional<FoundCompat> compat_loaded_by(const SystemSnapshot& snapshot, cons
 /// Whether a switch put this place on LD_LIBRARY_PATH, and not the user.
 bool is_fitted(const SystemSnapshot& snapshot, const Place& place);
 
-/// What a compat library can do for a CUDA, and the command that then puts it into this shell.
+/// What a compat library can do for a CUDA, and the fix that then puts it into this shell.
 struct CompatAdvice {
   DriverCure cure;
-  std::string switch_command;
+  Fix switching;
 };
 CompatAdvice advise_on_compat(const SystemSnapshot& snapshot, const Version& cuda);
 

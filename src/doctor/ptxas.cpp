@@ -38,6 +38,10 @@ bool has_xla(const SimulatedProcess& process) {
          process.framework->release.is_at_least(process.framework->release.traits().has_xla_since);
 }
 
+Version least_ptxas(const SimulatedProcess& process) {
+  return process.build->cuda.first(process.build->tested ? 1 : 2);
+}
+
 std::string flagged_xla_root(const SystemSnapshot& snapshot) {
   const std::string flags = snapshot.variable("XLA_FLAGS");
   const std::string_view rest = text_after(flags, k_xla_data_flag).value_or("");

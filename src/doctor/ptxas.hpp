@@ -14,6 +14,9 @@ struct XlaPtxas {
 
 bool has_xla(const SimulatedProcess& process);
 
+/// The oldest CUDA whose ptxas serves the process.
+Version least_ptxas(const SimulatedProcess& process);
+
 /// The folder that --xla_gpu_cuda_data_dir names in XLA_FLAGS; empty if it is not there.
 std::string flagged_xla_root(const SystemSnapshot& snapshot);
 

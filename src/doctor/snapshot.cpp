@@ -118,6 +118,7 @@ std::optional<Selection> requested_selection(const SystemSnapshot& snapshot) try
 void read_machine(SystemSnapshot& snapshot, const Host& own) {
   const Host& host = snapshot.host;
   snapshot.driver = query_driver(own);
+  snapshot.cuda_start = start_cuda(own);
   snapshot.module = kernel_driver_version(host);
   snapshot.wsl = is_wsl(host);
   snapshot.cards = find_cards(host);

@@ -8,6 +8,7 @@
 #include "host/cards.hpp"
 #include "model/selection.hpp"
 #include "registry/registry.hpp"
+#include "verify/cuda_start.hpp"
 
 namespace cudaenv::doctor {
 
@@ -30,7 +31,8 @@ struct SystemSnapshot {
   std::vector<StartupLine> startup;
 
   Driver driver;
-  Version module; ///< of the loaded kernel module
+  CudaStart cuda_start; ///< in cudaenv's own environment
+  Version module;       ///< of the loaded kernel module
   bool wsl = false;
   std::vector<Card> cards;
   std::vector<Gpu> gpus; ///< the driver's, or else the cards

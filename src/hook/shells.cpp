@@ -36,6 +36,10 @@ std::optional<Shell> detect_shell(const Host& host) {
   return parent ? parent : parse_shell(Path{host.environment.get("SHELL")}.filename().native());
 }
 
+Syntax typed_syntax(const Host& host) {
+  return syntax_of(detect_shell(host).value_or(Shell::bash));
+}
+
 Path startup_file(const Host& host, Shell shell) {
   const Path home = host.home();
   const auto folder = [&](const char* variable, const Path& otherwise) {

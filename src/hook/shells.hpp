@@ -15,6 +15,9 @@ Syntax syntax_of(Shell shell);
 /// The shell that started us, else the user's login shell.
 std::optional<Shell> detect_shell(const Host& host);
 
+/// The syntax of that shell, for commands that its user is to type.
+Syntax typed_syntax(const Host& host);
+
 Path startup_file(const Host& host, Shell shell);
 
 /// The line of a start-up file that loads the hook, with the mark by which `--uninstall` finds it.

@@ -1,5 +1,7 @@
 #include "python/repair.hpp"
 
+#include "python/installer.hpp"
+
 #include <fmt/format.h>
 
 namespace cudaenv {
@@ -8,11 +10,6 @@ namespace {
 /// lib/python3.12/site-packages lies in it.
 Path prefix_of_site(const Path& site) {
   return site.parent_path().parent_path().parent_path();
-}
-
-/// Such an environment has no pip.
-bool is_made_by_uv(const Path& prefix) {
-  return contains_text(read_head(prefix / "pyvenv.cfg", 4 * k_kib), "\nuv = ");
 }
 
 /// "nvidia-cudnn-cu12==9.1.0.70", from the record that lists the library's file.

@@ -135,3 +135,29 @@ real_pixi() {
   local folder
   folder=$(real_conda pixi pixi) && echo "$folder/bin"
 }
+
+# real_uv ARGUMENT...: runs uv with one cache, from which it links the files of all environments.
+real_uv() {
+  local tools
+  tools=$(real_wheel_tools) && UV_CACHE_DIR=$TEST_CACHE/uv outside "$tools/uv" --quiet "$@" >&2
+}
+
+# real_stack NAME: prints the folder of a healthy environment, installed as its makers advise.
+real_stack() {
+  local prefix=$TEST_CACHE/stack-$1 requirements
+  case $1 in
+  torch) requirements=(torch==2.11.0 torchvision==0.26.0 torchaudio==2.11.0) ;;
+  vllm) requirements=(vllm==0.22.1) ;;
+  jax) requirements=('jax[cuda13]==0.10.0') ;;
+  tensorflow) requirements=('tensorflow[and-cuda]==2.20.0') ;;
+  cupy) requirements=('cupy-cuda13x[ctk]==14.0.1') ;;
+  onnxruntime) requirements=('onnxruntime-gpu[cuda,cudnn]==1.23.2') ;;
+  numba) requirements=('numba-cuda[cu13]==0.30.0') ;;
+  esac
+  if [[ ! -e $prefix.done ]]; then
+    real_uv venv --clear --python "$(real_tools)/bin/python" "$prefix" &&
+      real_uv pip install --python "$prefix" "${requirements[@]}" || return
+    touch "$prefix.done"
+  fi
+  echo "$prefix"
+}

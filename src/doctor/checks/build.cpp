@@ -1,5 +1,5 @@
 // The build picks another or a partial toolkit.
-#include "catalog/getting.hpp"
+#include "catalog/match_options.hpp"
 #include "doctor/checks.hpp"
 #include "doctor/ptxas.hpp"
 #include "host/cmake_cache.hpp"
@@ -54,7 +54,9 @@ std::vector<Claim> claims_of(const SystemSnapshot& snapshot) {
     }
     claims.push_back(claim_of(*snapshot.nvcc));
   }
-  if (const Paths assemblers = programs_on_path(host, "ptxas"); !assemblers.empty()) {
+  // nvcc runs its own ptxas, and a wheel's is on PATH for the framework that it came with.
+  const Paths assemblers = programs_on_path(host, "ptxas");
+  if (!assemblers.empty() && !contains_text(assemblers.front().native(), "-packages/nvidia/")) {
     claims.push_back(claim_of(examine_tool(host, assemblers.front())));
   }
   std::erase_if(claims, [](const Claim& claim) { return claim.cuda.empty(); });
@@ -68,15 +70,16 @@ void check_agreement(const SystemSnapshot& snapshot, const std::vector<Claim>& c
     return;
   }
   Strings evidence;
+  std::vector<Version> cudas = known_toolkits(); // a switch to any toolkit makes them agree
   for (const Claim& claim : claims) {
     evidence.push_back(
         fmt::format("{} is {}: CUDA {}", claim.source, claim.path.string(), claim.cuda.text()));
     cite_startup(evidence, snapshot, claim.variable, claim.entry);
   }
-  findings.push_back({"toolkits-disagree", Severity::warning,
+  findings.push_back({Cause::toolkits_disagree, Severity::warning,
                       fmt::format("{} is CUDA {}, but {} is {}", other->source, other->cuda.text(),
                                   claims.front().source, claims.front().cuda.text()),
-                      evidence, use_command(snapshot, claims.front().cuda)});
+                      evidence, use_toolkit(claims.front().cuda, {}, cudas)});
 }
 
 void check_cmake_caches(const SystemSnapshot& snapshot, const Version& cuda, Findings& findings) {
@@ -86,12 +89,12 @@ void check_cmake_caches(const SystemSnapshot& snapshot, const Version& cuda, Fin
       const std::string what = is_file(cache.nvcc)
                                    ? fmt::format("CUDA {}, and not {}", cached.text(), cuda.text())
                                    : "an nvcc that is gone";
-      findings.push_back({"cmake-cache-stale",
+      findings.push_back({Cause::cmake_cache_stale,
                           Severity::warning,
                           fmt::format("{} builds with {}", cache.file.string(), what),
                           {fmt::format("it names {}, and CMake never looks again", cache.nvcc.string())},
-                          fmt::format("rm -r {} {}", shell_word(cache.file.native()),
-                                      shell_word((cache.file.parent_path() / "CMakeFiles").native()))});
+                          change_files(cache.file.parent_path(),
+                                       {"rm", "-r", cache.file, cache.file.parent_path() / "CMakeFiles"})});
     }
   }
 }
@@ -107,14 +110,14 @@ void check_frameworks(const SystemSnapshot& snapshot, Findings& findings) {
         process.framework->release.traits().builds_within_major && nvcc.major() != process.cuda.major();
     const auto ptxas = find_xla_ptxas(snapshot, process);
     const bool runs_its_ptxas = ptxas && examine_tool(snapshot.host, ptxas->path).cuda == nvcc;
-    findings.push_back({"framework-toolkit-differs",
+    findings.push_back({Cause::framework_toolkit_differs,
                         refuses ? Severity::warning : Severity::note,
                         fmt::format("nvcc is CUDA {} and {} is built on {}, {}", nvcc.text(), process.title,
                                     process.cuda.text(),
                                     runs_its_ptxas ? "yet compiles its kernels with that toolkit's ptxas"
                                                    : "which matters only for building extensions"),
                         {"the first nvcc on PATH is " + snapshot.nvcc->path.string()},
-                        use_command(snapshot, process.cuda)});
+                        use_toolkit(process.cuda, {}, toolkits_of_major(process.cuda.major()))});
   }
 }
 
@@ -141,14 +144,14 @@ void check_wholeness(const SystemSnapshot& snapshot, const Toolkit& toolkit, Fin
   }
   if (!missing.empty()) {
     const bool builds_some = toolkit.compiler && !lacks_headers;
-    findings.push_back({"toolkit-partial",
+    findings.push_back({Cause::toolkit_partial,
                         misleads ? Severity::warning : Severity::note,
                         fmt::format("CUDA {} can run, cannot build{}", toolkit.version.text(),
                                     builds_some ? " what includes " + missing.front() +
                                                       (missing.size() > 1 ? " and its like" : "")
                                                 : ""),
                         {fmt::format("{} lacks {}", toolkit.root.string(), join(missing, ", "))},
-                        install_command_for_whole(toolkit)});
+                        install_whole(toolkit) + mend_toolkit(toolkit.version.series())});
   }
 }
 

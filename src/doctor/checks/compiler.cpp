@@ -41,8 +41,12 @@ bool is_requested(const SystemSnapshot& snapshot, const Toolkit& toolkit) {
   return snapshot.selection && snapshot.selection->toolkit.version.series() == toolkit.version.series();
 }
 
-std::string select_command(const SystemSnapshot& snapshot, const Toolkit& toolkit) {
-  return is_requested(snapshot, toolkit) ? k_switch_again : use_command(snapshot, toolkit.version.series());
+Fix switch_to(const SystemSnapshot& snapshot, const Toolkit& toolkit) {
+  Fix fix = mend_toolkit(toolkit.version.series());
+  if (is_requested(snapshot, toolkit)) {
+    fix.steps = {step::SwitchAgain{}};
+  }
+  return fix;
 }
 
 /// Nothing if the request names a gcc that cannot be had, which is a finding of its own.
@@ -84,11 +88,12 @@ void check_gcc(const SystemSnapshot& snapshot, const Toolkit& toolkit, Severity 
     evidence.push_back("a switch to this toolkit gives nvcc " + fit->substitute->gcc.string());
   }
   evidence.emplace_back(k_settles);
-  std::string fix = is_declined ? "cudaenv use --with gcc" : select_command(snapshot, toolkit);
+  Fix fix = is_declined ? fix_by(step::Select{.options = {{"--with", "gcc"}}}) : switch_to(snapshot, toolkit);
   if (!fit->substitute) {
-    fix = install_command_for(gcc_kind(), *Spec::parse("latest"), toolkit.version).value() + " && " + fix;
+    fix = fix_by(step::Install{install_arguments_for(gcc_kind(), *Spec::parse("latest"), toolkit.version)}) +
+          fix;
   }
-  findings.push_back({"compiler-too-new", severity,
+  findings.push_back({Cause::compiler_too_new, severity,
                       fmt::format("nvcc {} takes GCC up to {}, and the default is GCC {}",
                                   toolkit.version.series().text(), *wish.limit, fit->usual->major),
                       evidence, fix});
@@ -111,14 +116,14 @@ void check_glibc(const SystemSnapshot& snapshot, const Toolkit& toolkit, Severit
     return;
   }
   findings.push_back(
-      {"glibc-too-new",
+      {Cause::glibc_too_new,
        severity,
        fmt::format("the math headers of CUDA {} clash with glibc {}", toolkit.version.series().text(),
                    glibc_of_headers(snapshot.host).text()),
        {fmt::format("{} declares functions without noexcept that glibc declares with it",
                     clash->header.string()),
         "a switch to this toolkit gives nvcc a corrected copy of that header", std::string{k_settles}},
-       select_command(snapshot, toolkit)});
+       switch_to(snapshot, toolkit)});
 }
 
 } // namespace

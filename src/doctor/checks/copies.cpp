@@ -1,6 +1,6 @@
 // Right soname, wrong copy: a toolkit's library comes from somewhere else than it should.
 #include "catalog/file_names.hpp"
-#include "catalog/getting.hpp"
+
 #include "doctor/checks.hpp"
 #include "doctor/libraries.hpp"
 
@@ -37,12 +37,14 @@ void check_toolkit_libraries(const SystemSnapshot& snapshot, const SimulatedProc
   }
   if (!names.empty()) {
     findings.push_back(
-        {.id = "library-from-other-toolkit",
+        {.cause = Cause::library_from_other_toolkit,
          .severity = Severity::warning,
          .summary = fmt::format("{} points at CUDA {}, but another toolkit supplies {}",
                                 name_of(snapshot.toolkit_source), cuda.text(), join(names, ", ")),
          .evidence = evidence,
-         .fix = shadows ? use_command(snapshot, cuda) : install_command_for_whole(*snapshot.toolkit)});
+         .fix = with_library_folders(snapshot, (shadows ? Fix{} : install_whole(*snapshot.toolkit)) +
+                                                   mend_toolkit(cuda)),
+         .about = names});
   }
 }
 
@@ -50,7 +52,7 @@ void check_toolkit_libraries(const SystemSnapshot& snapshot, const SimulatedProc
 void check_wheel_libraries(const SystemSnapshot& snapshot, const SimulatedProcess& process,
                            Findings& findings) {
   const Paths wheels = wheel_folders(*snapshot.python);
-  Finding finding{.id = "wheel-shadowed", .severity = Severity::note};
+  Finding finding{.cause = Cause::wheel_shadowed, .severity = Severity::note};
   Strings names;
   for (const Library& library : process.loader.libraries()) {
     if (!is_toolkit_library(library.name)) {
@@ -65,12 +67,13 @@ void check_wheel_libraries(const SystemSnapshot& snapshot, const SimulatedProces
         names.push_back(library.name);
         finding.evidence.push_back(explain_place(snapshot, library.place).front() + ", over " +
                                    other.string());
-        finding.fix = prefer_command(snapshot, library.place, other);
+        finding.fix = prefer_copy(snapshot, library.place, other);
       }
     }
   }
   if (!names.empty()) {
     finding.summary = fmt::format("{} does not get its wheels' own {}", process.title, join(names, ", "));
+    finding.about = names;
     findings.push_back(std::move(finding));
   }
 }

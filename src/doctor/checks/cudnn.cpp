@@ -16,22 +16,22 @@ bool is_same_install(const Library& one, const Library& other) {
 }
 
 /// Puts one whole install first: the main library's, unless that is the half that does not belong.
-std::string cure_for_mixture(const SystemSnapshot& snapshot, const SimulatedProcess& process,
-                             const Library& cudnn, const Library& foreign_part) {
+Fix cure_for_mixture(const SystemSnapshot& snapshot, const SimulatedProcess& process, const Library& cudnn,
+                     const Library& foreign_part) {
   const Path home = cudnn.real.parent_path();
   if (home == foreign_part.real.parent_path()) {
-    return snapshot.toolkit ? use_command(snapshot, snapshot.toolkit->version.series(),
-                                          release_of(snapshot, cudnn.real).first(3))
-                            : "sudo ldconfig -n " + shell_word(home.native());
+    return snapshot.toolkit
+               ? mend_toolkit(snapshot.toolkit->version.series(), release_of(snapshot, cudnn.real).first(3))
+               : fix_by(step::Run{{"ldconfig", "-n", home}, true});
   }
   if (is_file(home / foreign_part.linkage.soname)) {
-    return prefer_command(snapshot, foreign_part.place, home / foreign_part.linkage.soname);
+    return prefer_copy(snapshot, foreign_part.place, home / foreign_part.linkage.soname);
   }
   const Path other = foreign_part.real.parent_path() / cudnn.linkage.soname;
-  return is_file(other) ? prefer_command(snapshot, cudnn.place, other)
-                        : fmt::format("cudaenv install {} --cudnn {}",
-                                      process.cuda.empty() ? "latest" : process.cuda.text(),
-                                      release_of(snapshot, cudnn.real).series().text());
+  return is_file(other)
+             ? prefer_copy(snapshot, cudnn.place, other)
+             : fix_by(step::Install{{process.cuda.empty() ? "latest" : process.cuda.text(), "--cudnn",
+                                     release_of(snapshot, cudnn.real).series().text()}});
 }
 
 void check_mixture(const SystemSnapshot& snapshot, const SimulatedProcess& process, const Library& cudnn,
@@ -48,12 +48,13 @@ void check_mixture(const SystemSnapshot& snapshot, const SimulatedProcess& proce
     }
   }
   if (first != nullptr) {
-    findings.push_back({.id = "cudnn-mixed",
+    findings.push_back({.cause = Cause::cudnn_mixed,
                         .severity = Severity::error,
                         .summary = fmt::format("cuDNN {} is mixed from two installs: {} and {}", major.text(),
                                                cudnn.real.string(), first->real.string()),
                         .evidence = evidence,
-                        .fix = cure_for_mixture(snapshot, process, cudnn, *first)});
+                        .fix = cure_for_mixture(snapshot, process, cudnn, *first),
+                        .about = {cudnn.linkage.soname, first->linkage.soname}});
   }
 }
 
@@ -71,14 +72,16 @@ void check_age(const SystemSnapshot& snapshot, const SimulatedProcess& process, 
   const auto better =
       std::ranges::find_if(shadowed, [&](const Path& other) { return release_of(snapshot, other) >= least; });
   findings.push_back(
-      {.id = "cudnn-too-old",
+      {.cause = Cause::cudnn_too_old,
        .severity = Severity::error,
        .summary = fmt::format("{} needs cuDNN {} or a later {}.x, and gets {}", process.title, least.text(),
                               least.major(), version.text()),
        .evidence = explain_winner(snapshot, process, cudnn),
        .fix = better != shadowed.end()
-                  ? prefer_command(snapshot, cudnn.place, *better)
-                  : use_command(snapshot, process.cuda, cudnn_from(snapshot, process.cuda, least))});
+                  ? prefer_copy(snapshot, cudnn.place, *better)
+                  : with_library_folders(
+                        snapshot, use_toolkit(process.cuda, cudnn_from(snapshot, process.cuda, least))),
+       .about = {cudnn.linkage.soname}});
 }
 
 void check_build_target(const SystemSnapshot& snapshot, const SimulatedProcess& process, const Library& cudnn,
@@ -94,18 +97,20 @@ void check_build_target(const SystemSnapshot& snapshot, const SimulatedProcess& 
   });
   const Version wanted =
       process.build && !process.build->cudnn.empty() ? process.build->cudnn : winner->version.first(1);
+  const Version cure = better != installed.end() ? better->version.series() : wanted;
   // Where nothing says which cuDNN is wanted, this one may be there for another toolkit's programs.
   const bool is_wanted = process.kind != SimulatedProcess::Kind::environment;
   if (is_wanted || better != installed.end() || cudnn.place.via == Via::library_path) {
     findings.push_back(
-        {.id = "cudnn-for-other-cuda",
+        {.cause = Cause::cudnn_for_other_cuda,
          .severity = is_wanted ? Severity::error : Severity::warning,
          .summary = fmt::format(
              "cuDNN {} is built for CUDA {}, but {} CUDA {}", winner->version.text(), winner->cuda.text(),
              process.framework ? process.title + " needs" : "is loaded with", process.cuda.text()),
          .evidence = explain_winner(snapshot, process, cudnn),
-         .fix = use_command(snapshot, process.cuda,
-                            better != installed.end() ? better->version.series() : wanted)});
+         .fix = with_library_folders(snapshot, is_wanted ? use_toolkit(process.cuda, cure)
+                                                         : mend_toolkit(process.cuda, cure)),
+         .about = {cudnn.linkage.soname}});
   }
 }
 

@@ -49,8 +49,12 @@ const Entry* file_behind(const std::vector<Entry>& entries, const std::string& n
   return best;
 }
 
-std::string link_command(const Entry& file, const Path& link) {
-  return fmt::format("ln -sf {} {}", shell_word(file.name), shell_word(link.native()));
+Fix make_link(const Entry& file, const Path& link) {
+  return change_files(link.parent_path(), {"ln", "-sf", file.name, link});
+}
+
+Fix remove_link(const Path& link) {
+  return change_files(link.parent_path(), {"rm", link});
 }
 
 /// A bare .so may be a linker script, so it need not be an ELF file.
@@ -75,12 +79,13 @@ bool is_misnamed(const Entry& entry) {
 /// Faults of one kind in one folder are one finding.
 class GroupedFinding {
 public:
-  GroupedFinding(std::string id, Severity severity, std::string summary)
-      : m_finding{std::move(id), severity, std::move(summary)} {}
+  GroupedFinding(Cause cause, Severity severity, std::string summary)
+      : m_finding{cause, severity, std::move(summary)} {}
 
-  void add(std::string evidence, const std::string& command) {
+  void add(const std::string& name, std::string evidence, const Fix& fix) {
+    m_finding.about.push_back(name);
     m_finding.evidence.push_back(std::move(evidence));
-    m_finding.fix += (m_finding.fix.empty() ? "" : " && ") + command;
+    m_finding.fix = m_finding.fix + fix;
   }
 
   void move_to(Findings& findings) {
@@ -93,48 +98,53 @@ private:
   Finding m_finding;
 };
 
-void check_names(const SystemSnapshot& snapshot, const Path& folder, Findings& findings) {
+void check_names(const Path& folder, Findings& findings) {
   const std::vector<Entry> entries = cuda_libraries_in(folder);
-  GroupedFinding broken{"link-broken", Severity::warning,
+  GroupedFinding broken{Cause::link_broken, Severity::warning,
                         fmt::format("links are broken or missing in {}", folder.string())};
   GroupedFinding copied{
-      "library-copied", Severity::warning,
+      Cause::library_copied, Severity::warning,
       fmt::format("{} holds copies where links belong, as 'cp' without -P leaves them", folder.string())};
   for (const Entry& entry : entries) {
     const Entry* const file = file_behind(entries, entry.name);
     if (!real_path(entry.path)) {
-      broken.add(fmt::format("{} leads to {}, which does not exist", entry.path.string(),
+      broken.add(entry.name,
+                 fmt::format("{} leads to {}, which does not exist", entry.path.string(),
                              read_link(entry.path).value_or(Path{}).string()),
-                 file != nullptr ? link_command(*file, entry.path) : "rm " + shell_word(entry.path.native()));
+                 file != nullptr ? make_link(*file, entry.path) : remove_link(entry.path));
     } else if (is_broken(entry)) {
-      findings.push_back({"library-damaged",
+      findings.push_back({Cause::library_damaged,
                           Severity::error,
                           entry.path.string() + " is not a whole library",
                           {"it is empty, cut short or no library at all"},
-                          set_aside_command(entry.path)});
+                          set_aside(entry.path),
+                          {entry.name}});
     } else if (is_misnamed(entry)) {
       const std::vector<Version> having = toolkits_with_soname(entry.name);
       findings.push_back(
-          {"soname-mismatch",
+          {Cause::soname_mismatch,
            Severity::error,
            fmt::format("{} is really {}", entry.path.string(), entry.soname),
            {fmt::format("its file is {}, whose SONAME is {}", real_path(entry.path)->string(), entry.soname),
             "such a stand-in passes dlopen, and then fails on a symbol version or computes with another "
             "interface"},
-           (entry.is_link ? "rm " + shell_word(entry.path.native()) : set_aside_command(entry.path)) +
-               (having.empty() ? "" : " && " + use_command(snapshot, having.back()))});
+           (entry.is_link ? remove_link(entry.path) : set_aside(entry.path)) +
+               (having.empty() ? Fix{} : use_toolkit(having.back(), {}, having)),
+           {entry.name}});
     } else if (is_driver_library(entry.name)) {
       continue; // Windows supplies WSL's as plain files, and a stub has no soname link on purpose
     } else if (!entry.is_link && file != nullptr && change_stamp(entry.path) != change_stamp(file->path) &&
                version_in_name(entry.name).size() < 3) {
-      copied.add(fmt::format("{} is a file of its own, so {} can be replaced and leave it behind", entry.name,
+      copied.add(entry.name,
+                 fmt::format("{} is a file of its own, so {} can be replaced and leave it behind", entry.name,
                              file->name),
-                 link_command(*file, entry.path));
+                 make_link(*file, entry.path));
     } else if (!entry.soname.empty() && file_behind(entries, entry.soname) == &entry &&
                !is_present(folder / entry.soname)) {
       broken.add(
+          entry.soname,
           fmt::format("{} has no link {}, by which programs ask for it", entry.path.string(), entry.soname),
-          link_command(entry, folder / entry.soname));
+          make_link(entry, folder / entry.soname));
     }
   }
   broken.move_to(findings);
@@ -154,13 +164,11 @@ std::optional<Version> version_compiled_with(const Path& header) {
 }
 
 /// Selecting one cuDNN cures a folder that mixes several, because the view then holds only that one's files.
-std::string select_one_command(const SystemSnapshot& snapshot, const Path& library,
-                               const std::string& otherwise) {
+Fix select_one(const SystemSnapshot& snapshot, const Path& library, const Fix& otherwise) {
   const Component* const cudnn = cudnn_of(snapshot, library);
   const auto toolkit = toolkit_around(snapshot.host, library);
-  return cudnn != nullptr && toolkit
-             ? use_command(snapshot, toolkit->version.series(), cudnn->version.series())
-             : otherwise;
+  return cudnn != nullptr && toolkit ? mend_toolkit(toolkit->version.series(), cudnn->version.series())
+                                     : otherwise;
 }
 
 void check_headers(const SystemSnapshot& snapshot, const Path& folder, Findings& findings) {
@@ -170,11 +178,11 @@ void check_headers(const SystemSnapshot& snapshot, const Path& folder, Findings&
   const Path header = include / "cudnn.h";
   const Strings libraries = list_names(folder, "libcudnn.so.");
   if (is_present(header) && !real_path(header)) {
-    findings.push_back({"link-broken",
+    findings.push_back({Cause::link_broken,
                         Severity::warning,
                         header.string() + " leads nowhere",
                         {"it is a link to " + read_link(header).value_or(Path{}).string()},
-                        "rm " + shell_word(header.native())});
+                        remove_link(header)});
   }
   const auto version = version_compiled_with(header);
   if (!version || libraries.empty()) {
@@ -191,27 +199,26 @@ void check_headers(const SystemSnapshot& snapshot, const Path& folder, Findings&
   const std::string linked = is_file(folder / "libcudnn.so") ? "libcudnn.so" : likeliest;
   const std::string says = fmt::format("{} says {}", header.string(), version->text());
   if (!agrees(linked)) {
-    const std::string otherwise = twin != libraries.end()
-                                      ? link_command({.name = *twin}, folder / "libcudnn.so")
-                                      : set_aside_command(header);
+    const Fix otherwise =
+        twin != libraries.end() ? make_link({.name = *twin}, folder / "libcudnn.so") : set_aside(header);
     findings.push_back(
-        {"cudnn-header-mismatch",
+        {Cause::cudnn_header_mismatch,
          Severity::error,
          fmt::format("cuDNN's header and library disagree in {}", include.parent_path().string()),
          {says, fmt::format("{} is {}", (folder / linked).string(),
                             real_path(folder / linked).value_or(Path{}).filename().string())},
-         select_one_command(snapshot, folder / linked, otherwise)});
+         select_one(snapshot, folder / linked, otherwise)});
   }
   const Path leftover = include / "cudnn_version.h";
   if (const auto other = header_version(read_head(leftover, k_mib), cudnn_kind());
       other && *other != *version) {
-    findings.push_back({"cudnn-header-stale",
+    findings.push_back({Cause::cudnn_header_stale,
                         Severity::warning,
                         fmt::format("cuDNN {} was copied over {} in {}", version->text(), other->text(),
                                     include.parent_path().string()),
                         {says, fmt::format("{} remains and says {}, and build scripts read that one first",
                                            leftover.string(), other->text())},
-                        select_one_command(snapshot, folder / linked, set_aside_command(leftover))});
+                        select_one(snapshot, folder / linked, set_aside(leftover))});
   }
 }
 
@@ -246,7 +253,7 @@ void check_damage(const SystemSnapshot& snapshot, Findings& findings) {
   const auto examine = [&](const Path& spelled) {
     if (const auto real = real_path(spelled); real && seen.insert(*real).second) {
       const Path folder = contains_text(spelled.native(), "/.") ? *real : (spelled / "").parent_path();
-      check_names(snapshot, folder, findings);
+      check_names(folder, findings);
       check_headers(snapshot, folder, findings);
     }
   };

@@ -1,6 +1,8 @@
 // The driver is too old: for the toolkit, or for a program's or framework's own CUDA.
 #include "catalog/file_names.hpp"
-#include "catalog/toolkits.hpp"
+#include "catalog/getting.hpp"
+#include "catalog/kinds.hpp"
+#include "catalog/match_options.hpp"
 #include "doctor/checks.hpp"
 #include "doctor/compat.hpp"
 #include "doctor/libraries.hpp"
@@ -42,20 +44,31 @@ UserDriver driver_for(const SystemSnapshot& snapshot, const SimulatedProcess& pr
 /// A compat library is the fix where one would do more than `now`, unless the user has turned them off.
 void offer_compat(const SystemSnapshot& snapshot, const SimulatedProcess& process, DriverFit now,
                   Finding& finding) {
-  const auto [cure, switch_command] = advise_on_compat(snapshot, process.cuda);
+  const auto [cure, switching] = advise_on_compat(snapshot, process.cuda);
   if (cure.must_fetch && cure.to_lift.empty()) {
     finding.evidence.emplace_back("a compat library lifts this driver, and needs no root");
-    finding.fix = install_compat_command(process.cuda) + " && " + switch_command;
+    finding.fix =
+        fix_by(step::Install{install_arguments_for(compat_kind(), *Spec::parse("latest"), process.cuda)}) +
+        switching;
   } else if (cure.in_use && cure.fit < now) {
     finding.evidence.push_back(fmt::format(
         "the compat library {} lifts this driver, but does not load in this environment", cure.in_use->name));
-    finding.fix = switch_command;
+    finding.fix = switching;
   } else if (cure.outcome == DriverCure::Outcome::curable || cure.outcome == DriverCure::Outcome::incurable) {
     finding.evidence.push_back(describe(cure));
-    if (process.framework) {
-      finding.evidence.emplace_back("'cudaenv match' names an older build that suits this driver");
-    }
   }
+}
+
+/// Most people cannot change their driver, so that comes last.
+Fix cure_for(const SystemSnapshot& snapshot, const SimulatedProcess& process,
+             const std::optional<Version>& ceiling) {
+  if (process.kind == SimulatedProcess::Kind::environment && ceiling) {
+    std::vector<Version> older = known_toolkits();
+    std::erase_if(older, [&](const Version& cuda) { return cuda > *ceiling; });
+    return use_toolkit(*ceiling, {}, older);
+  }
+  const Fix other_build = process.framework ? install_suitable_framework(snapshot, process) : Fix{};
+  return other_build.empty() ? install_driver(driver_need(process.cuda)->in_full.major()) : other_build;
 }
 
 bool needs_jit(const SystemSnapshot& snapshot, const SimulatedProcess& process) {
@@ -81,19 +94,18 @@ void check_driver_age(const SystemSnapshot& snapshot, Findings& findings) {
     const DriverNeed need = *driver_need(process.cuda);
     Finding finding{.evidence = {fmt::format("CUDA {} runs on driver {}, and has its PTX compiled from {} on",
                                              process.cuda.text(), need.to_run.text(), need.in_full.text())},
-                    .fix = is_toolkit && ceiling ? use_command(snapshot, *ceiling)
-                                                 : install_driver_command(snapshot, need.in_full.major())};
+                    .fix = cure_for(snapshot, process, ceiling)};
     if (ceiling) {
       finding.evidence.push_back(fmt::format("{} supports CUDA up to {}", driver, ceiling->text()));
     }
     offer_compat(snapshot, process, fit, finding);
     if (fit == DriverFit::too_old) {
-      finding.id = "driver-too-old";
+      finding.cause = Cause::driver_too_old;
       finding.severity = snapshot.is_bystander(process) ? Severity::warning : Severity::error;
       finding.summary = fmt::format("{} cannot run {}{}", driver, user,
                                     process.framework ? ", so it falls back to the CPU or fails" : "");
     } else {
-      finding.id = "driver-no-jit";
+      finding.cause = Cause::driver_no_jit;
       // A framework ships machine code for the GPUs of its day, and has no use for the JIT on those.
       const bool ships_code = process.framework || process.kind == SimulatedProcess::Kind::wheels;
       const Severity otherwise = ships_code ? Severity::note : Severity::warning;

@@ -27,7 +27,8 @@ bool would_be_fitted_again(const SystemSnapshot& snapshot, const Place& place) {
 std::optional<Finding> find_fault(const SystemSnapshot& snapshot, const Place& place,
                                   const Version& version) {
   const auto fault = [&](Severity severity, const std::string& what) {
-    return Finding{"driver-compat", severity, fmt::format("the compat libcuda {} {}", version.text(), what)};
+    return Finding{Cause::driver_compat, severity,
+                   fmt::format("the compat libcuda {} {}", version.text(), what)};
   };
   if (version < snapshot.module) {
     return fault(Severity::error, fmt::format("is older than the driver, {}, so CUDA fails with error 803",
@@ -58,10 +59,10 @@ std::optional<Finding> judge_compat_folder(const SystemSnapshot& snapshot, const
   if (is_fitted(snapshot, place)) {
     if (fault && would_be_fitted_again(snapshot, place)) {
       fault->evidence = {"the line 'compat off' in the pin keeps it out for good"};
-      fault->fix = "cudaenv use --with compat=off";
+      fault->fix = fix_by(step::Select{.options = {{"--with", "compat=off"}}});
     } else if (fault) {
       fault->evidence = {"cudaenv chose it before the driver changed, or on another host, so switch again"};
-      fault->fix = k_switch_again;
+      fault->fix = fix_by(step::SwitchAgain{});
     }
     return fault;
   }
@@ -69,7 +70,7 @@ std::optional<Finding> judge_compat_folder(const SystemSnapshot& snapshot, const
       !snapshot.driver.gpus.empty() ||
       std::ranges::any_of(snapshot.cards, [](const Card& card) { return !card.model.empty(); });
   return fault.value_or(Finding{
-      "driver-compat", is_named ? Severity::note : Severity::warning,
+      Cause::driver_compat, is_named ? Severity::note : Severity::warning,
       fmt::format("the compat libcuda {} stands in for the driver's {}, which only data-centre GPUs allow",
                   version.text(), snapshot.module.text())});
 }

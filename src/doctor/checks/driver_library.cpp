@@ -62,23 +62,21 @@ std::optional<Path> right_library(const SystemSnapshot& snapshot, const Simulate
 }
 
 /// Takes a library that must not win out of the search.
-std::string remove_command(const SystemSnapshot& snapshot, const SimulatedProcess& process,
-                           const Place& place) {
+Fix keep_out(const SystemSnapshot& snapshot, const SimulatedProcess& process, const Place& place) {
   if (place.via == Via::library_path || place.via == Via::preload) {
-    return drop_entry_command(snapshot, place.via == Via::preload ? "LD_PRELOAD" : "LD_LIBRARY_PATH",
-                              place.entry);
+    return drop_entry(place.via == Via::preload ? "LD_PRELOAD" : "LD_LIBRARY_PATH", place.entry);
   }
   const auto listed =
       std::ranges::find(snapshot.configured, place.path.parent_path(), &ConfiguredFolder::folder);
   if (place.via == Via::cache && listed != snapshot.configured.end() &&
       !contains(default_library_folders(snapshot.host.sysroot), listed->folder)) {
-    return fmt::format("sudo sed -i {} {} && sudo ldconfig",
-                       shell_word("\\|/" + listed->folder.filename().string() + "/*$|d"),
-                       shell_word(listed->file.native()));
+    return fix_by(
+        step::Run{{"sed", "-i", "\\|/" + listed->folder.filename().string() + "/*$|d", listed->file}, true},
+        step::Run{{"ldconfig"}, true});
   }
   const auto right = right_library(snapshot, process);
-  return right ? prefer_command(snapshot, place, *right)
-               : "sudo " + set_aside_command(place.path) + " && sudo ldconfig";
+  return right ? prefer_copy(snapshot, place, *right)
+               : set_aside(place.path) + fix_by(step::Run{{"ldconfig"}, true});
 }
 
 void judge_winner(const SystemSnapshot& snapshot, const SimulatedProcess& process, const Place& place,
@@ -87,10 +85,10 @@ void judge_winner(const SystemSnapshot& snapshot, const SimulatedProcess& proces
   const Version version = compat ? compat->library.driver : driver_of(place.path);
   Finding finding{.severity = Severity::error, .evidence = std::move(evidence)};
   if (is_stub(place.path)) {
-    finding.id = "driver-stub";
+    finding.cause = Cause::driver_stub;
     finding.summary = "libcuda resolves to a stub, which is only for linking, so CUDA fails with error 34";
   } else if (snapshot.wsl && !is_from_windows(snapshot, place.path)) {
-    finding.id = "driver-inside-wsl";
+    finding.cause = Cause::driver_inside_wsl;
     finding.summary = "a Linux driver's libcuda shadows the one that Windows supplies";
   } else if (version.empty() || snapshot.module.empty() || version == snapshot.module) {
     return;
@@ -103,15 +101,15 @@ void judge_winner(const SystemSnapshot& snapshot, const SimulatedProcess& proces
     judged->evidence.insert(judged->evidence.begin(), finding.evidence.begin(), finding.evidence.end());
     finding = std::move(*judged);
   } else {
-    finding.id = "driver-mismatch";
+    finding.cause = Cause::driver_mismatch;
     finding.summary = fmt::format("libcuda is version {}, but the loaded kernel module is {}", version.text(),
                                   snapshot.module.text());
     if (!right_library(snapshot, process)) {
       finding.evidence.emplace_back("the driver was replaced while its old module was running");
-      finding.fix = "sudo reboot";
+      finding.fix = fix_by(step::reboot());
     }
   }
-  finding.fix = finding.fix.empty() ? remove_command(snapshot, process, place) : finding.fix;
+  finding.fix = finding.fix.empty() ? keep_out(snapshot, process, place) : finding.fix;
   findings.push_back(std::move(finding));
 }
 
@@ -128,13 +126,14 @@ void check_plain_name(const SystemSnapshot& snapshot, const SimulatedProcess& pr
   if (driver != nullptr && (snapshot.wsl || asked != lookups.end())) {
     const Path plain = driver->place.path.parent_path() / "libcuda.so";
     findings.push_back(
-        {.id = "driver-plain-name",
+        {.cause = Cause::driver_plain_name,
          .severity = asked != lookups.end() ? Severity::error : Severity::warning,
          .summary = "libcuda.so.1 resolves, but libcuda.so does not, and some programs open that name",
          .evidence = explain_place(snapshot, driver->place),
-         .fix = is_file(plain) ? prepend_command("LD_LIBRARY_PATH", plain.parent_path())
-                               : fmt::format("sudo ln -s {} /usr/lib/libcuda.so",
-                                             shell_word(driver->place.path.native()))});
+         .fix = is_file(plain) ? prepend_entry("LD_LIBRARY_PATH", plain.parent_path())
+                               : fix_by(step::Run{{"ln", "-s", driver->place.path,
+                                                   snapshot.host.system("/usr/lib/libcuda.so")},
+                                                  true})});
   }
 }
 
@@ -144,20 +143,21 @@ void report_no_library(const SystemSnapshot& snapshot, const SimulatedProcess& p
   const bool has_access =
       snapshot.wsl || right || process.needs_driver() || is_present(snapshot.host.system("/dev/nvidiactl"));
   findings.push_back(
-      {.id = "driver-library-missing",
+      {.cause = Cause::driver_library_missing,
        .severity = has_access ? Severity::error : Severity::note,
        .summary = "the machine has a driver, but libcuda.so.1 does not resolve here",
        .evidence = {right ? "installed but unreachable: " + right->string()
                           : "not installed; a container gets it only when it is started with GPUs"},
-       .fix = right ? prepend_command("LD_LIBRARY_PATH", right->parent_path())
-                    : install_driver_command(snapshot, snapshot.driver.version.major())});
+       .fix = right ? prepend_entry("LD_LIBRARY_PATH", right->parent_path())
+                    : install_driver(snapshot.driver.version.major()),
+       .about = {std::string{k_driver_soname}}});
 }
 
 void report_no_driver(const SystemSnapshot& snapshot, Findings& findings) {
   const auto card = std::ranges::find_if(snapshot.cards,
                                          [](const Card& other) { return !other.module.starts_with("vfio"); });
   if (card == snapshot.cards.end()) {
-    findings.push_back({"no-gpu", Severity::note,
+    findings.push_back({Cause::no_gpu, Severity::note,
                         "there is no NVIDIA GPU or driver here: programs can be built, and run elsewhere"});
     return;
   }
@@ -188,14 +188,14 @@ void report_no_driver(const SystemSnapshot& snapshot, Findings& findings) {
                                        : ", and does not support it"));
   }
   findings.push_back(
-      {.id = "driver-missing",
+      {.cause = Cause::driver_missing,
        .severity = Severity::error,
        .summary = fmt::format("the {} card has no running driver; it needs {}",
                               card->family ? family.name : "NVIDIA", branch),
        .evidence = evidence,
-       .fix = would_serve ? "sudo modprobe nvidia"
-                          : install_driver_command(
-                                snapshot, family.last_driver.empty() ? newest : family.last_driver.major())});
+       .fix = would_serve
+                  ? fix_by(step::Run{{"modprobe", "nvidia"}, true})
+                  : install_driver(family.last_driver.empty() ? newest : family.last_driver.major())});
 }
 
 } // namespace

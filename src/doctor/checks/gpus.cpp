@@ -26,26 +26,30 @@ struct Pairing {
                                                                                           : Severity::error;
   }
 
-  std::string cure() const {
+  Fix cure() const {
     if (process.framework) {
-      MatchQuestion question{.frameworks = {process.framework->release}, .driver = snapshot.driver.version};
-      for (const Gpu& other : snapshot.gpus) {
-        if (!other.capability.empty()) {
-          question.capabilities.push_back(other.capability);
-        }
+      if (Fix other_build = install_suitable_framework(snapshot, process); !other_build.empty()) {
+        return other_build;
       }
-      if (const Match match = find_match(question); !match.pip_arguments.empty()) {
-        return pip_command(snapshot, match.pip_arguments);
+      if (gpu.capability.major() >= 8) { // no release has dropped these
+        return change_packages(step::ChangePackages::Action::upgrade, {process.framework->package});
       }
-      const bool too_new = gpu.capability.major() >= 8; // no release has dropped these
-      return too_new ? pip_command(snapshot, "install --upgrade " + shell_word(process.framework->package))
-                     : "cudaenv match";
     }
     const Match match = find_match({.driver = snapshot.driver.version, .capabilities = {gpu.capability}});
-    return match.cuda.empty() || process.kind == SimulatedProcess::Kind::wheels
-               ? "cudaenv match"
-               : use_command(snapshot, match.cuda,
-                             process.library("libcudnn") != nullptr ? match.cudnn : Version{});
+    if (match.cuda.empty()) {
+      return fix_by(
+          step::ByHand{"no CUDA that this driver runs supports this GPU: " + join(match.reasons, "; ")});
+    }
+    const Fix use = use_toolkit(match.cuda, process.library("libcudnn") != nullptr ? match.cudnn : Version{},
+                                match.fitting);
+    // A program asks for its own major, whatever is selected.
+    const bool follows_selection =
+        process.kind == SimulatedProcess::Kind::environment ||
+        (process.kind == SimulatedProcess::Kind::program && match.cuda.major() == process.cuda.major());
+    return follows_selection ? use
+                             : fix_by(step::ByHand{fmt::format(
+                                   "get a build of {} for CUDA {}, or build it after 'cudaenv use {}'",
+                                   process.title, match.cuda.text(), match.cuda.text())});
   }
 };
 
@@ -78,23 +82,23 @@ void check_targets(const Pairing& pairing, Findings& findings) {
                              : fmt::format("{} has code for compute capability {}", user, listed(targets))};
   const GpuFit fit = gpu_fit(targets, pairing.gpu.capability);
   if (fit == GpuFit::too_old) {
-    findings.push_back({"gpu-too-old", pairing.severity_if_too_old(),
+    findings.push_back({Cause::gpu_too_old, pairing.severity_if_too_old(),
                         fmt::format("{} {} {}: it needs {} or more", user,
                                     process.framework ? "will ignore" : "does not support",
                                     pairing.gpu_title(), targets.front().text()),
                         evidence, pairing.cure()});
   } else if (fit == GpuFit::by_ptx && has_own && !process.framework->has_ptx) {
-    findings.push_back({"gpu-too-new", Severity::error,
+    findings.push_back({Cause::gpu_too_new, Severity::error,
                         fmt::format("{} has neither machine code nor PTX for {}", user, pairing.gpu_title()),
                         evidence, pairing.cure()});
   } else if (fit == GpuFit::by_ptx && (has_own || !process.cuda_is_floor)) {
-    findings.push_back({"gpu-too-new", Severity::warning,
+    findings.push_back({Cause::gpu_too_new, Severity::warning,
                         fmt::format("{} is older than {}, which runs only what the driver compiles from PTX",
                                     user, pairing.gpu_title()),
                         evidence, pairing.cure()});
   } else if (fit == GpuFit::binary && is_toolkit && pairing.snapshot.toolkit->compiler) {
     const Version& capability = pairing.gpu.capability;
-    findings.push_back({"gpu-too-new",
+    findings.push_back({Cause::gpu_too_new,
                         Severity::warning,
                         fmt::format("nvcc {} rejects compute_{}{}, the target for {}", process.cuda.text(),
                                     capability.major(), capability.minor(), pairing.gpu_title()),
@@ -111,12 +115,12 @@ void check_cudnn_targets(const Pairing& pairing, const Library& library, Finding
   const auto least = version.size() >= 2 ? cudnn_min_capability(version, cuda) : std::nullopt;
   const Version first = first_cudnn_for(pairing.gpu.capability);
   if (least && pairing.gpu.capability < *least) {
-    findings.push_back({"gpu-too-old", pairing.severity_if_too_old(),
+    findings.push_back({Cause::gpu_too_old, pairing.severity_if_too_old(),
                         fmt::format("cuDNN {} does not support {}: it needs {} or more", version.text(),
                                     pairing.gpu_title(), least->text()),
                         explain_place(pairing.snapshot, library.place), pairing.cure()});
   } else if (version < first.first(version.size()) && !version.empty()) {
-    findings.push_back({"gpu-too-new", Severity::warning,
+    findings.push_back({Cause::gpu_too_new, Severity::warning,
                         fmt::format("cuDNN {} is older than {}, for which {} was the first", version.text(),
                                     pairing.gpu_title(), first.text()),
                         explain_place(pairing.snapshot, library.place), pairing.cure()});

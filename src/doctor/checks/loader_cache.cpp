@@ -29,8 +29,11 @@ bool depends_on_cache(const SystemSnapshot& snapshot, const std::string& name) {
 }
 
 void check_freshness(const SystemSnapshot& snapshot, Findings& findings) {
-  Finding stale{
-      "cache-stale", Severity::note, "the loader cache does not match the disk", {}, "sudo ldconfig"};
+  Finding stale{Cause::cache_stale,
+                Severity::note,
+                "the loader cache does not match the disk",
+                {},
+                fix_by(step::Run{{"ldconfig"}, true})};
   std::set<Path> reported;
   const auto add = [&](const Path& file, std::string evidence) {
     if (reported.insert(file.parent_path()).second) {
@@ -81,12 +84,14 @@ void check_unlisted(const SystemSnapshot& snapshot, Findings& findings) {
     if (is_cuda_library(entry.name) && is_file(entry.path) && depends_on_cache(snapshot, entry.name) &&
         listed.insert(*real_path(folder)).second) {
       findings.push_back(
-          {"cache-unlisted",
+          {Cause::cache_unlisted,
            Severity::warning,
            fmt::format("{} is in the loader cache only until ldconfig next runs", folder.string()),
            {fmt::format("the cache has {}, but ld.so.conf does not list that folder", entry.path.string())},
-           fmt::format("echo {} | sudo tee -a /etc/ld.so.conf.d/cuda-local.conf && sudo ldconfig",
-                       shell_word(folder.native()))});
+           fix_by(step::Run{{"sh", "-c", R"(echo "$0" >>"$1")", folder,
+                             snapshot.host.system("/etc/ld.so.conf.d/cuda-local.conf")},
+                            true},
+                  step::Run{{"ldconfig"}, true})});
     }
   }
 }
@@ -108,7 +113,8 @@ void check_duplicates(const SystemSnapshot& snapshot, Findings& findings) {
     const bool by_design = !cudnn_kind()->owns_library(entry.name) && first && second &&
                            first->version.major() != second->version.major();
     Finding& finding =
-        by_loser.try_emplace(entry.path.parent_path(), Finding{.id = "cache-duplicate"}).first->second;
+        by_loser.try_emplace(entry.path.parent_path(), Finding{.cause = Cause::cache_duplicate})
+            .first->second;
     if (finding.summary.empty() || library_stem(entry.name) == "libcudnn") {
       finding.summary = fmt::format("the loader cache has another {} ahead of that in {}", entry.name,
                                     entry.path.parent_path().string());
@@ -117,8 +123,8 @@ void check_duplicates(const SystemSnapshot& snapshot, Findings& findings) {
     finding.evidence.push_back(fmt::format("{} wins over {}, whichever CUDA a program is for",
                                            winner.string(), entry.path.string()));
     const auto& meant = snapshot.toolkit ? snapshot.toolkit : second;
-    finding.fix = meant ? use_command(snapshot, meant->version.series())
-                        : prepend_command("LD_LIBRARY_PATH", entry.path.parent_path());
+    finding.fix = meant ? with_library_folders(snapshot, mend_toolkit(meant->version.series()))
+                        : prepend_entry("LD_LIBRARY_PATH", entry.path.parent_path());
   }
   for (auto& entry : by_loser) {
     findings.push_back(std::move(entry.second));

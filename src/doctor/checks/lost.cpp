@@ -63,21 +63,20 @@ bool check_startup_lines(const SystemSnapshot& snapshot, Findings& findings) {
       const bool is_missed = is_libraries ? is_wanted(snapshot, folder) : !snapshot.nvcc;
       const StartupLine* const overwriter = overwriter_of(snapshot, line, folder);
       Finding finding{
-          .id = "variable-lost",
+          .cause = Cause::variable_lost,
           .severity = is_missed ? Severity::warning : Severity::note,
           .summary = fmt::format("a start-up file puts {} on {}, but it is not there", folder, line.variable),
           .evidence = {"set at " + line.cited(), "sudo, cron, an IDE and a notebook server do not read that "
                                                  "file, nor does a shell that is older than the line"},
-          .fix = prepend_command(line.variable, folder)};
+          .fix = prepend_entry(line.variable, folder)};
       if (overwriter != nullptr) {
-        finding.id = "startup-overwrites";
+        finding.cause = Cause::startup_overwrites;
         finding.summary = fmt::format("a start-up line overwrites {}, and loses {}", line.variable, folder);
         finding.evidence = {
             "set at " + line.cited(), "lost at " + overwriter->cited(),
             fmt::format("'echo \"export ...${}\" >> FILE' writes such a line: the quotes expand it too early",
                         line.variable)};
-        finding.fix =
-            fmt::format("echo {} >> {}", shell_word(finding.fix), shell_word(overwriter->file.native()));
+        finding.fix = fix_by(step::AppendToStartup{overwriter->file, {line.variable, folder}}) + finding.fix;
       }
       explained = explained || is_libraries;
       findings.push_back(std::move(finding));
@@ -96,14 +95,14 @@ void check_toolkit_libraries(const SystemSnapshot& snapshot, Findings& findings)
     return;
   }
   Finding finding{
-      .id = "toolkit-unreachable",
+      .cause = Cause::toolkit_unreachable,
       // nvcc links the runtime statically, and CMake and wheels write search paths.
       .severity = Severity::note,
       .summary = fmt::format(
           "the loader does not search {}, so only programs with a search path of their own find CUDA {}",
           folders.front().string(), snapshot.toolkit->version.text()),
       .evidence = {runtime->name + " is neither on LD_LIBRARY_PATH nor in the loader cache"},
-      .fix = use_command(snapshot, snapshot.toolkit->version.series())};
+      .fix = with_library_folders(snapshot, mend_toolkit(snapshot.toolkit->version.series()))};
   // Someone who set the variable for CUDA meant the libraries to be found.
   for (const std::string& entry : snapshot.host.environment.list("LD_LIBRARY_PATH")) {
     const StartupLine* const line = find_assignment(snapshot.startup, "LD_LIBRARY_PATH", entry);

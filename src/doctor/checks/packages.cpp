@@ -14,7 +14,7 @@ bool is_nvidias_or_a_frameworks(std::string_view file) {
 }
 
 std::string requirement_of(const Package& package) {
-  return shell_word(package.name + "==" + package.version.text());
+  return package.name + "==" + package.version.text();
 }
 
 /// Of two wheels that overlap, the one to keep: for the CUDA in use, or for the GPU rather than the CPU.
@@ -51,12 +51,12 @@ void check_overlaps(const SystemSnapshot& snapshot, Findings& findings) {
     overlap.second.emplace_back(
         "the one that was installed last overwrote the other, and removing either breaks both");
     findings.push_back(
-        {"wheels-overlap", Severity::error,
+        {Cause::wheels_overlap, Severity::error,
          fmt::format("the wheels {} {} and {} {} own the same files", other.name, other.version.text(),
                      kept.name, kept.version.text()),
          overlap.second,
-         pip_command(snapshot, "uninstall -y " + shell_word(other.name)) + " && " +
-             pip_command(snapshot, "install --force-reinstall --no-deps " + requirement_of(kept))});
+         change_packages(step::ChangePackages::Action::remove, {other.name}) +
+             change_packages(step::ChangePackages::Action::reinstall, {requirement_of(kept)})});
   }
 }
 
@@ -70,12 +70,12 @@ void check_packages(const SystemSnapshot& snapshot, Findings& findings) {
   for (const InstalledFramework& framework : snapshot.frameworks) {
     const std::string title = title_of(framework.release);
     if (!framework.uses_cuda) {
-      findings.push_back({"framework-without-cuda",
+      findings.push_back({Cause::framework_without_cuda,
                           Severity::note,
                           title + " is a build without CUDA, so it never uses the GPU",
                           {"its package is " + framework.package}});
     } else if (builds_of(framework.release).empty()) {
-      findings.push_back({"framework-unknown", Severity::note,
+      findings.push_back({Cause::framework_unknown, Severity::note,
                           title + " is unknown to this release of cudaenv, so only its files were judged"});
     }
   }

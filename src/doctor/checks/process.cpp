@@ -9,12 +9,10 @@
 namespace cudaenv::doctor {
 namespace {
 
-std::string restart_command(const SystemSnapshot& snapshot) {
-  std::string command = fmt::format("kill {} && cudaenv exec --", snapshot.running->pid);
-  for (const std::string& word : command_of(snapshot.host, snapshot.running->pid)) {
-    command += " " + shell_word(word);
-  }
-  return command;
+Fix restart(const SystemSnapshot& snapshot) {
+  Strings again{"cudaenv", "exec", "--"};
+  append_all(again, command_of(snapshot.host, snapshot.running->pid));
+  return fix_by(step::Run{{"kill", std::to_string(snapshot.running->pid)}}, step::Run{again});
 }
 
 /// What this shell or its start-up files have of CUDA's, and the process lacks.
@@ -57,9 +55,9 @@ void check_process(const SystemSnapshot& snapshot, Findings& findings) {
         process.mapped, [](const Path& file) { return is_cuda_library(file.filename().native()); });
     evidence.emplace_back(
         "the loader reads the environment once, at the start: setting it inside the process does nothing");
-    findings.push_back({"variable-lost", copes ? Severity::note : Severity::warning,
+    findings.push_back({Cause::variable_lost, copes ? Severity::note : Severity::warning,
                         fmt::format("process {} never got this shell's CUDA settings", process.pid), evidence,
-                        restart_command(snapshot)});
+                        restart(snapshot)});
   }
   Strings deleted;
   for (const Path& file : process.deleted) {
@@ -68,20 +66,20 @@ void check_process(const SystemSnapshot& snapshot, Findings& findings) {
     }
   }
   if (!deleted.empty()) {
-    findings.push_back({"process-stale", Severity::warning,
+    findings.push_back({Cause::process_stale, Severity::warning,
                         fmt::format("process {} runs on libraries that are no longer on disk", process.pid),
-                        deleted, restart_command(snapshot)});
+                        deleted, restart(snapshot)});
   }
   const Loader& loader = snapshot.processes.front().loader;
   for (const Library& library : loader.libraries()) {
     const Library* const first = loader.loaded(library.linkage.soname);
     if (library.place.via == Via::mapped && is_nvidias(library.real) && first != nullptr &&
         first != &library) {
-      findings.push_back({"process-two-copies",
+      findings.push_back({Cause::process_two_copies,
                           Severity::warning,
                           fmt::format("process {} has two copies of {}", process.pid, library.linkage.soname),
                           {first->real.string() + " is mapped", library.real.string() + " is mapped too"},
-                          restart_command(snapshot)});
+                          restart(snapshot)});
     }
   }
 }

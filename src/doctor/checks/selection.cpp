@@ -14,13 +14,15 @@ namespace cudaenv::doctor {
 namespace {
 
 /// Empty if the cure is in the error's hint: a download by hand, or the repair of a damaged entry.
-std::string fix_for_unmet(const SystemSnapshot& snapshot, Request request) {
+Fix fix_for_unmet(const SystemSnapshot& snapshot, Request request) {
   std::erase_if(request.components, [](const auto& choice) { return !has_source(choice.first); });
   try {
     resolve_among(snapshot.host, snapshot.registered, request);
-    return "";
+    return {};
   } catch (const Error& error) {
-    return error.kind() == ErrorKind::not_installed ? install_command_for(request) : "";
+    return error.kind() == ErrorKind::not_installed
+               ? fix_by(step::Install{install_arguments_for(request)}, step::SwitchAgain{})
+               : Fix{};
   }
 }
 
@@ -33,14 +35,14 @@ bool check_named_gcc(const SystemSnapshot& snapshot, const Selection& selection,
 } catch (const Error& error) {
   const Spec& spec = selection.request.components.at(gcc_kind());
   const bool can_be_fetched = error.kind() == ErrorKind::not_installed && spec.kind == Spec::Kind::version;
-  findings.push_back({"selection-unmet",
+  findings.push_back({Cause::selection_unmet,
                       Severity::error,
                       error.what(),
                       {error.hint()},
-                      can_be_fetched
-                          ? install_command_for(gcc_kind(), spec, selection.toolkit.version).value() +
-                                " && " + k_switch_again
-                          : "cudaenv use --with gcc"});
+                      can_be_fetched ? fix_by(step::Install{install_arguments_for(gcc_kind(), spec,
+                                                                                  selection.toolkit.version)},
+                                              step::SwitchAgain{})
+                                     : fix_by(step::Select{.options = {{"--with", "gcc"}}})});
   return false;
 }
 
@@ -50,7 +52,7 @@ void check_selection(const SystemSnapshot& snapshot, Findings& findings) {
   if (snapshot.running) {
     return;
   }
-  std::string fix = "cudaenv current";
+  Fix fix;
   try {
     const Request request = current_request(snapshot.host, snapshot.store).request;
     if (request.cuda.kind == Spec::Kind::system) {
@@ -63,16 +65,20 @@ void check_selection(const SystemSnapshot& snapshot, Findings& findings) {
     }
     if (!snapshot.toolkit || snapshot.toolkit->version.series() != selection.toolkit.version.series()) {
       findings.push_back(
-          {"selection-inactive",
+          {Cause::selection_inactive,
            Severity::warning,
            fmt::format("{} asks for {}, but this environment has {}", describe(request.origin),
                        describe(selection),
                        snapshot.toolkit ? "CUDA " + snapshot.toolkit->version.text() : "no toolkit"),
            {"a shell follows pins and defaults only with the hook; a script uses 'cudaenv exec'"},
-           k_switch_again});
+           {.steps = {step::SwitchAgain{}}, .mended_toolkit = selection.toolkit.version.series()}});
     }
   } catch (const Error& error) {
-    findings.push_back({"selection-unmet", Severity::error, error.what(), {error.hint()}, fix});
+    findings.push_back({Cause::selection_unmet,
+                        Severity::error,
+                        error.what(),
+                        {error.hint()},
+                        fix.empty() ? fix_by(step::ByHand{error.hint()}) : fix});
   }
 }
 

@@ -118,8 +118,7 @@ Version choose_cudnn(const SystemSnapshot& snapshot, const SimulatedProcess& pro
   return cudnn_from(snapshot, cuda, has_floor ? process.build->cudnn : version_in_name(asked->name));
 }
 
-std::string cure_for(const SystemSnapshot& snapshot, const SimulatedProcess& process,
-                     const Failures& failures) {
+Fix cure_for(const SystemSnapshot& snapshot, const SimulatedProcess& process, const Failures& failures) {
   const Lookup& first = *failures.front();
   const auto copy = find_copy(snapshot, process, first);
   const auto is_selectable = [&](const Lookup* failure) {
@@ -130,7 +129,7 @@ std::string cure_for(const SystemSnapshot& snapshot, const SimulatedProcess& pro
                  : is_toolkit_library(failure->name) || cudnn_kind()->owns_library(failure->name);
   };
   if (process.build && process.build->libraries == FrameworkBuild::Libraries::own && !copy) {
-    return pip_command(snapshot, "check  # then install what it says is missing");
+    return change_packages(step::ChangePackages::Action::install, {process.framework->package});
   }
   const Version cuda = choose_toolkit(snapshot, process, failures);
   if (!cuda.empty() && std::ranges::any_of(failures, is_selectable)) {
@@ -140,19 +139,22 @@ std::string cure_for(const SystemSnapshot& snapshot, const SimulatedProcess& pro
       });
     };
     const Version cudnn = choose_cudnn(snapshot, process, cuda);
-    const std::string use = use_command(snapshot, cuda, cudnn);
+    std::vector<Version> others = toolkits_serving(process, failures);
+    std::erase_if(others,
+                  [&](const Version& other) { return process.build && !process.build->takes_cuda(other); });
+    std::ranges::reverse(others);
+    const Fix use = with_library_folders(snapshot, use_toolkit(cuda, cudnn, others));
     const bool only_partial =
-        std::ranges::all_of(snapshot.installed.toolkits, lacks_a_part) && is_installed(snapshot, cuda, cudnn);
-    return only_partial ? install_command_for_whole({.version = cuda}) + " && " + use : use;
+        std::ranges::all_of(snapshot.installed.toolkits, lacks_a_part) && is_installed(snapshot, cuda);
+    return only_partial ? fix_by(step::Install{install_arguments_for_whole({.version = cuda})}) + use : use;
   }
   if (copy) {
-    return prepend_command("LD_LIBRARY_PATH", copy->file.parent_path());
+    return prepend_entry("LD_LIBRARY_PATH", copy->file.parent_path());
   }
   if (library_stem(first.name) == "libcudnn" && !version_in_name(first.name).empty()) {
-    return "cudaenv install latest --cudnn " + version_in_name(first.name).text();
+    return fix_by(step::Install{{"latest", "--cudnn", version_in_name(first.name).text()}});
   }
-  return fmt::format("apt-file search {0} || dnf provides {0}  # then install that package",
-                     shell_word(Path{first.name}.filename().native()));
+  return fix_by(step::InstallOnSystem{step::InstallOnSystem::What::file, Path{first.name}.filename()});
 }
 
 std::string whereabouts(const Lookup& lookup, const std::optional<Copy>& copy) {
@@ -197,11 +199,12 @@ Finding report(const SystemSnapshot& snapshot, const SimulatedProcess& process, 
     consequence = library_stem(names.front()) == "libcupti" ? ", which its profiler needs"
                                                             : ", which a part of it may need";
   }
-  return {.id = installed ? "library-unreachable" : "library-missing",
+  return {.cause = installed ? Cause::library_unreachable : Cause::library_missing,
           .severity = severity,
           .summary = fmt::format("{} cannot load {}{}", process.title, join(names, ", "), consequence),
           .evidence = evidence,
-          .fix = cure_for(snapshot, process, failures)};
+          .fix = cure_for(snapshot, process, failures),
+          .about = names};
 }
 
 Finding report_damaged_file(const SystemSnapshot& snapshot, const SimulatedProcess& process,
@@ -213,11 +216,12 @@ Finding report_damaged_file(const SystemSnapshot& snapshot, const SimulatedProce
     evidence.push_back("it shadows " + places[1].path.string());
   }
   const std::string file = lookup.damaged_file->path;
-  return {.id = "library-damaged",
+  return {.cause = Cause::library_damaged,
           .severity = Severity::error,
           .summary = file + " is not a whole library",
           .evidence = evidence,
-          .fix = set_aside_command(file)};
+          .fix = set_aside(file),
+          .about = {Path{lookup.name}.filename()}};
 }
 
 } // namespace

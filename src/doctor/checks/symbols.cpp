@@ -100,29 +100,31 @@ const Library* culprit_for(const SystemSnapshot& snapshot, const SimulatedProces
   return namesake;
 }
 
-std::string cure_for(const SystemSnapshot& snapshot, const SimulatedProcess& process, const Library& culprit,
-                     const Import& import) {
+Fix cure_for(const SystemSnapshot& snapshot, const SimulatedProcess& process, const Library& culprit,
+             const Import& import) {
   const std::string name =
       Path{import.symbol.library.empty() ? culprit.name : import.symbol.library}.filename();
   for (const Path& other : shadowed_by(snapshot, process, culprit)) {
     if (defines(other, import.symbol)) {
-      return prefer_command(snapshot, culprit.place, other);
+      return prefer_copy(snapshot, culprit.place, other);
     }
   }
   for (const Toolkit& toolkit : snapshot.installed.toolkits) {
     if (std::ranges::any_of(library_folders(toolkit),
                             [&](const Path& folder) { return defines(folder / name, import.symbol); })) {
-      return "cudaenv use " + toolkit.name;
+      Fix use = use_toolkit(toolkit.version.series());
+      std::get<step::Select>(use.steps.front()).name = toolkit.name;
+      return with_library_folders(snapshot, use);
     }
   }
   if (const std::vector<Version> having = toolkits_with_soname(name); !having.empty()) {
-    return use_command(snapshot, having.back());
+    return with_library_folders(snapshot, use_toolkit(having.back()));
   }
   if (culprit.place.via == Via::library_path) {
-    return drop_entry_command(snapshot, "LD_LIBRARY_PATH", culprit.place.entry);
+    return drop_entry("LD_LIBRARY_PATH", culprit.place.entry);
   }
-  return fmt::format("readelf -V {}  # then get a {} that has these", shell_word(import.user->real.native()),
-                     printable(name));
+  return fix_by(step::Run{{"readelf", "-V", import.user->real}},
+                step::ByHand{fmt::format("then get a {} that has these", name)});
 }
 
 } // namespace
@@ -140,13 +142,14 @@ void check_symbols(const SystemSnapshot& snapshot, Findings& findings) {
       Strings evidence = explain_winner(snapshot, process, *culprit);
       evidence.push_back(fmt::format("{} imports {}{}{}", import.user->real.string(), symbol.name,
                                      symbol.version.empty() ? "" : "@", symbol.version));
-      findings.push_back({.id = "symbol-missing",
+      findings.push_back({.cause = Cause::symbol_missing,
                           .severity = Severity::error,
                           .summary = fmt::format("the {} that wins lacks {}, which {} needs",
                                                  Path{culprit->name}.filename().string(), symbol.name,
                                                  Path{import.user->name}.filename().string()),
                           .evidence = evidence,
-                          .fix = cure_for(snapshot, process, *culprit, import)});
+                          .fix = cure_for(snapshot, process, *culprit, import),
+                          .about = {Path{culprit->name}.filename()}});
     }
   }
 }

@@ -45,11 +45,11 @@ std::string respelled(const SystemSnapshot& snapshot, const std::string& entry) 
   return is_present(text) ? text : "";
 }
 
-Finding fault(const SystemSnapshot& snapshot, std::string id, Severity severity, std::string summary,
-              std::string_view variable, std::string_view entry, std::string fix) {
+Finding fault(const SystemSnapshot& snapshot, Cause cause, Severity severity, std::string summary,
+              std::string_view variable, std::string_view entry, Fix fix) {
   Strings evidence{fmt::format("{}='{}'", variable, snapshot.variable(variable))};
   cite_startup(evidence, snapshot, variable, entry);
-  return {std::move(id), severity, std::move(summary), std::move(evidence), std::move(fix)};
+  return {cause, severity, std::move(summary), std::move(evidence), std::move(fix), {std::string{variable}}};
 }
 
 /// Some tools want less than a whole toolkit: a wheel's nvvm, or the headers below targets.
@@ -69,36 +69,35 @@ void check_single(const SystemSnapshot& snapshot, std::string_view variable, Fin
     const auto meant =
         std::ranges::find_if(entries, [](const std::string& entry) { return is_present(entry); });
     const std::string folder = meant != entries.end() ? *meant : "";
-    findings.push_back(fault(snapshot, "variable-malformed", Severity::error,
+    findings.push_back(fault(snapshot, Cause::variable_malformed, Severity::error,
                              fmt::format("{} holds a list, but names one place", variable), variable,
-                             folder.empty() ? entries.back() : folder, export_command(variable, folder)));
+                             folder.empty() ? entries.back() : folder, set_variable(variable, folder)));
   } else if (const std::string_view flaw = misspelling(variable, value); !flaw.empty()) {
-    findings.push_back(fault(snapshot, "variable-malformed", Severity::error,
+    findings.push_back(fault(snapshot, Cause::variable_malformed, Severity::error,
                              fmt::format("{} has {}", variable, flaw), variable, value,
-                             export_command(variable, respelled(snapshot, value))));
+                             set_variable(variable, respelled(snapshot, value))));
   } else if (!real_path(snapshot.host.cwd / value)) {
     const bool can_mend = snapshot.toolkit && contains(k_toolkit_roots, variable);
-    findings.push_back(fault(snapshot, "folder-missing", Severity::error,
+    findings.push_back(fault(snapshot, Cause::folder_missing, Severity::error,
                              fmt::format("{} names {}, which does not exist", variable, value), variable,
-                             value,
-                             export_command(variable, can_mend ? snapshot.toolkit->root.native() : "")));
+                             value, set_variable(variable, can_mend ? snapshot.toolkit->root.native() : "")));
   } else if (contains(k_toolkit_roots, variable) && !toolkit_at(snapshot.host, value) &&
              !has_toolkit_folders(value)) {
     const auto around = toolkit_around(snapshot.host, value);
     findings.push_back(
-        fault(snapshot, "variable-malformed", Severity::warning,
+        fault(snapshot, Cause::variable_malformed, Severity::warning,
               fmt::format("{} names {}", variable,
                           around ? "a part of a toolkit, and not its root" : "a folder with no toolkit"),
-              variable, value, export_command(variable, around ? around->root.native() : "")));
+              variable, value, set_variable(variable, around ? around->root.native() : "")));
   }
 }
 
 void check_list(const SystemSnapshot& snapshot, std::string_view variable, Findings& findings) {
   const Strings entries = snapshot.host.environment.list(variable);
   if (contains(entries, "")) {
-    findings.push_back(fault(snapshot, "variable-empty-entry", Severity::warning,
+    findings.push_back(fault(snapshot, Cause::variable_empty_entry, Severity::warning,
                              fmt::format("{} has an empty entry, which means the current folder", variable),
-                             variable, "", drop_entry_command(snapshot, variable, "")));
+                             variable, "", drop_entry(variable, "")));
   }
   Strings missing;
   for (const std::string& entry : entries) {
@@ -108,39 +107,40 @@ void check_list(const SystemSnapshot& snapshot, std::string_view variable, Findi
     const bool may_be_absent = contains_text(entry, "/usr/local/nvidia/");
     if (const std::string_view flaw = misspelling(variable, entry);
         !flaw.empty() && (is_ours || contains_text(entry, "PATH"))) {
-      Strings mended = entries;
-      std::ranges::replace(mended, entry, respelled(snapshot, entry));
-      std::erase(mended, "");
-      findings.push_back(fault(snapshot, "variable-malformed", Severity::warning,
-                               fmt::format("the entry '{}' of {} has {}", entry, variable, flaw), variable,
-                               entry, export_command(variable, join(mended, ":"))));
+
+      findings.push_back(
+          fault(snapshot, Cause::variable_malformed, Severity::warning,
+                fmt::format("the entry '{}' of {} has {}", entry, variable, flaw), variable, entry,
+                fix_by(step::ReplaceEntry{std::string{variable}, entry, respelled(snapshot, entry)})));
     } else if (is_ours && !contains_text(entry, "$") && !is_folder(snapshot.host.cwd / entry) &&
                !may_be_absent) {
       missing.push_back(entry);
     }
   }
   if (!missing.empty()) {
-    Strings kept = entries;
-    std::erase_if(kept, [&](const std::string& entry) { return entry.empty() || contains(missing, entry); });
-    findings.push_back(fault(snapshot, "folder-missing", Severity::warning,
+    Fix fix;
+    for (const std::string& entry : missing) {
+      fix = fix + drop_entry(variable, entry);
+    }
+    findings.push_back(fault(snapshot, Cause::folder_missing, Severity::warning,
                              fmt::format("{} names what is no folder: {}", variable, join(missing, ", ")),
-                             variable, missing.front(), export_command(variable, join(kept, ":"))));
+                             variable, missing.front(), fix));
   }
 }
 
 void check_switches(const SystemSnapshot& snapshot, Findings& findings) {
   const auto visible = snapshot.host.environment.find("CUDA_VISIBLE_DEVICES");
   if (visible && !snapshot.gpus.empty() && (visible->empty() || visible->starts_with('-'))) {
-    findings.push_back(fault(snapshot, "gpus-hidden", Severity::warning,
+    findings.push_back(fault(snapshot, Cause::gpus_hidden, Severity::warning,
                              "CUDA_VISIBLE_DEVICES hides every GPU, so CUDA fails with error 100",
-                             "CUDA_VISIBLE_DEVICES", *visible, "unset CUDA_VISIBLE_DEVICES"));
+                             "CUDA_VISIBLE_DEVICES", *visible, set_variable("CUDA_VISIBLE_DEVICES", "")));
   }
   const std::string level = snapshot.variable("TF_CPP_MIN_LOG_LEVEL");
   if (parse_number(trim(level)).value_or(0) >= 2) {
     findings.push_back(
-        fault(snapshot, "load-failures-hidden", Severity::note,
+        fault(snapshot, Cause::load_failures_hidden, Severity::note,
               "TF_CPP_MIN_LOG_LEVEL hides TensorFlow's messages about libraries that it cannot load",
-              "TF_CPP_MIN_LOG_LEVEL", level, "export TF_CPP_MIN_LOG_LEVEL=0"));
+              "TF_CPP_MIN_LOG_LEVEL", level, set_variable("TF_CPP_MIN_LOG_LEVEL", "0")));
   }
 }
 

@@ -1,5 +1,5 @@
 // XLA, the compiler of JAX and TensorFlow, needs a toolkit's libdevice and ptxas at run time.
-#include "catalog/getting.hpp"
+
 #include "doctor/checks.hpp"
 #include "doctor/ptxas.hpp"
 
@@ -36,19 +36,18 @@ void check_libdevice(const SystemSnapshot& snapshot, const SimulatedProcess& pro
   const bool is_used = release.is_at_least(release.traits().needs_xla_since) ||
                        !snapshot.variable("XLA_FLAGS").empty() || !snapshot.variable("TF_XLA_FLAGS").empty();
   const bool toolkit_lacks_it = snapshot.toolkit && snapshot.toolkit->parts.libdevice.empty();
-  Finding finding{
-      .id = "xla-libdevice-missing",
-      .severity = is_used || toolkit_lacks_it ? Severity::warning : Severity::note,
-      .summary = fmt::format("the XLA compiler of {} finds no nvvm/libdevice", process.title),
-      .fix = use_command(snapshot, snapshot.toolkit && process.build->takes_cuda(snapshot.toolkit->version)
-                                       ? snapshot.toolkit->version.series()
-                                       : process.cuda)};
+  Finding finding{.cause = Cause::xla_libdevice_missing,
+                  .severity = is_used || toolkit_lacks_it ? Severity::warning : Severity::note,
+                  .summary = fmt::format("the XLA compiler of {} finds no nvvm/libdevice", process.title),
+                  .fix = snapshot.toolkit && process.build->takes_cuda(snapshot.toolkit->version)
+                             ? mend_toolkit(snapshot.toolkit->version.series())
+                             : use_toolkit(process.cuda)};
   for (const Path& root : roots) {
     finding.evidence.push_back("it is not in " + root.string());
   }
   if (toolkit_lacks_it && process.build->takes_cuda(snapshot.toolkit->version)) {
     finding.evidence.push_back(fmt::format("the toolkit at {} has none", snapshot.toolkit->root.string()));
-    finding.fix = install_command_for_whole(*snapshot.toolkit);
+    finding.fix = install_whole(*snapshot.toolkit) + mend_toolkit(snapshot.toolkit->version.series());
   }
   findings.push_back(std::move(finding));
 }
@@ -74,27 +73,28 @@ Strings explain_ptxas(const SystemSnapshot& snapshot, const FrameworkTraits& tra
   return evidence;
 }
 
-std::string cure_ptxas(const SystemSnapshot& snapshot, const SimulatedProcess& process, const XlaPtxas& taken,
-                       const std::optional<Path>& in_wheel) {
+Fix cure_ptxas(const SystemSnapshot& snapshot, const SimulatedProcess& process, const XlaPtxas& taken,
+               const std::optional<Path>& in_wheel) {
   const FrameworkRelease& release = process.framework->release;
   if (taken.via == XlaPtxas::Via::variable) {
-    return export_command(release.traits().xla_root_variable, "");
+    return set_variable(release.traits().xla_root_variable, "");
   }
   // That wheel is a small download, and wins whichever toolkit is selected.
   if (taken.via == XlaPtxas::Via::wheel ||
       (!in_wheel && release.has_wheels && release.is_at_least(release.traits().sets_xla_root_since))) {
     const int major = process.cuda.major();
     const std::string suffix = major >= 13 ? "" : fmt::format("-cu{}", major);
-    return pip_command(snapshot, fmt::format("install --upgrade 'nvidia-cuda-nvcc{}=={}.*'", suffix, major));
+    return change_packages(step::ChangePackages::Action::upgrade,
+                           {fmt::format("nvidia-cuda-nvcc{}=={}.*", suffix, major)});
   }
   if (!in_wheel) {
-    return use_command(snapshot, process.cuda);
+    return use_toolkit(process.cuda);
   }
   if (taken.via == XlaPtxas::Via::flag) {
-    return export_command("XLA_FLAGS", replace_all(snapshot.variable("XLA_FLAGS"), flagged_xla_root(snapshot),
-                                                   in_wheel->parent_path().parent_path().native()));
+    return set_variable("XLA_FLAGS", replace_all(snapshot.variable("XLA_FLAGS"), flagged_xla_root(snapshot),
+                                                 in_wheel->parent_path().parent_path().native()));
   }
-  return prepend_command("PATH", in_wheel->parent_path());
+  return prepend_entry("PATH", in_wheel->parent_path());
 }
 
 void check_ptxas(const SystemSnapshot& snapshot, const SimulatedProcess& process, Findings& findings) {
@@ -104,7 +104,7 @@ void check_ptxas(const SystemSnapshot& snapshot, const SimulatedProcess& process
   }
   const auto in_wheel = wheel_ptxas(snapshot, process);
   const bool wheel_loses = in_wheel && *in_wheel != taken->path;
-  Version wanted = process.build->cuda.first(process.build->tested ? 1 : 2);
+  Version wanted = least_ptxas(process);
   if (wheel_loses) {
     const Package* const wheel = snapshot.python->find("nvidia-cuda-nvcc");
     wanted = wheel != nullptr ? wheel->version.series() : examine_tool(snapshot.host, *in_wheel).cuda;
@@ -120,7 +120,7 @@ void check_ptxas(const SystemSnapshot& snapshot, const SimulatedProcess& process
     evidence.emplace_back("its libraries come from wheels, but NVIDIA's wheel with ptxas is not among them");
   }
   evidence.emplace_back("XLA compiles its kernels with it while the program runs");
-  findings.push_back({"xla-ptxas-old", Severity::warning,
+  findings.push_back({Cause::xla_ptxas_old, Severity::warning,
                       fmt::format("{} needs the ptxas of CUDA {}, and finds that of {}", process.title,
                                   wanted.text(), found.text()),
                       evidence, cure_ptxas(snapshot, process, *taken, in_wheel)});

@@ -1,0 +1,76 @@
+#include "doctor/plan_facts.hpp"
+
+#include "catalog/downloads.hpp"
+#include "catalog/file_names.hpp"
+#include "catalog/toolkits.hpp"
+#include "doctor/advice.hpp"
+#include "doctor/compat.hpp"
+#include "doctor/ptxas.hpp"
+
+namespace cudaenv::doctor {
+namespace {
+
+bool can_run(const SystemSnapshot& snapshot, const Version& cuda) {
+  const auto is_dropped = [&](const Gpu& gpu) {
+    return !gpu.capability.empty() && gpu_fit(gpu_targets(cuda), gpu.capability) == GpuFit::too_old;
+  };
+  if (!snapshot.gpus.empty() && std::ranges::all_of(snapshot.gpus, is_dropped)) {
+    return false;
+  }
+  return driver_fit(cuda, snapshot.driver.version) != DriverFit::too_old ||
+         advise_on_compat(snapshot, cuda).cure.in_use;
+}
+
+/// Whether the process has something from the toolkit in use that this one could not give it.
+bool would_lose(const SystemSnapshot& snapshot, const SimulatedProcess& process, const Version& cuda) {
+  if (process.kind == SimulatedProcess::Kind::environment) {
+    return false;
+  }
+  // A switch takes other toolkits' folders off the path, and leaves the cache and a program's own alone.
+  const auto is_lost = [&](const Library& library) {
+    const std::string& name = library.linkage.soname;
+    if (library.place.via != Via::library_path || !is_toolkit_library(name)) {
+      return false;
+    }
+    const auto soname = toolkit_soname(cuda, library_stem(name).substr(3));
+    return soname && *soname != name && shadowed_by(snapshot, process, library).empty();
+  };
+  if (std::ranges::any_of(process.loader.libraries(), is_lost)) {
+    return true;
+  }
+  const auto ptxas = find_xla_ptxas(snapshot, process);
+  const bool takes_selections = ptxas && ptxas->via >= XlaPtxas::Via::flag && !wheel_ptxas(snapshot, process);
+  return takes_selections && cuda < least_ptxas(process) &&
+         examine_tool(snapshot.host, ptxas->path).cuda >= least_ptxas(process);
+}
+
+} // namespace
+
+PlanFacts plan_facts(const SystemSnapshot& snapshot, const Findings& findings) {
+  PlanFacts facts{.environment = snapshot.host.environment, .cudnns = snapshot.cudnns};
+  for (const Toolkit& toolkit : snapshot.installed.toolkits) {
+    facts.installed.push_back(toolkit.version);
+  }
+  std::vector<Version> wanted;
+  for (const Finding& finding : findings) {
+    std::ranges::copy_if(finding.fix.toolkits, std::back_inserter(wanted), [&](const Version& cuda) {
+      return finding.severity != Severity::note && !contains(wanted, cuda);
+    });
+  }
+  for (const Version& cuda : wanted) {
+    if (!can_run(snapshot, cuda)) {
+      facts.unrunnable.push_back(cuda);
+    }
+    if (std::ranges::any_of(snapshot.processes, [&](const SimulatedProcess& process) {
+          return would_lose(snapshot, process, cuda);
+        })) {
+      facts.harmful.push_back(cuda);
+    }
+    if (!can_download_toolkit(cuda)) {
+      facts.unobtainable.push_back(cuda);
+    }
+  }
+  return facts;
+}
+
+} // namespace cudaenv::doctor

@@ -1,0 +1,54 @@
+#include "python/installer.hpp"
+
+#include "util/process.hpp"
+
+namespace cudaenv {
+namespace {
+
+/// The nearest folder with that lock, if this is the environment that its tool keeps for it.
+Path project_with(const Host& host, const Path& prefix, const char* lock) {
+  const auto nearest = host.find_upward({lock});
+  for (const Path& folder : {prefix.parent_path(), nearest.value_or(Path{}).parent_path()}) {
+    const auto is_it = [&](const PythonEnvironment& own) {
+      return real_path(own.prefix) == real_path(prefix);
+    };
+    Host there = host;
+    there.cwd = folder;
+    if (!folder.empty() && is_file(folder / lock) &&
+        std::ranges::any_of(project_environments(there, folder), is_it)) {
+      return folder;
+    }
+  }
+  return {};
+}
+
+} // namespace
+
+bool is_made_by_uv(const Path& prefix) {
+  return contains_text(read_head(prefix / "pyvenv.cfg", 4 * k_kib), "\nuv = ");
+}
+
+PythonInstaller find_installer(const Host& host, const PythonEnvironment& python) {
+  using Tool = PythonInstaller::Tool;
+  PythonInstaller installer{.python = python.program, .prefix = python.prefix};
+  if (is_folder(python.prefix / "conda-meta")) {
+    installer.tool = Tool::conda;
+    for (const char* name : {"micromamba", "mamba", "conda"}) {
+      installer.conda = find_program(name, host.environment) ? name : installer.conda;
+    }
+    for (const Package& package : python.packages) {
+      if (trim(read_head(package.metadata / "INSTALLER", k_kib)) == "conda") {
+        installer.from_conda.push_back(package.name);
+      }
+    }
+  } else if (is_made_by_uv(python.prefix)) {
+    installer.tool = Tool::uv;
+    installer.project = project_with(host, python.prefix, "uv.lock");
+  } else if (Path project = project_with(host, python.prefix, "poetry.lock"); !project.empty()) {
+    installer.tool = Tool::poetry;
+    installer.project = std::move(project);
+  }
+  return installer;
+}
+
+} // namespace cudaenv
