@@ -7,3 +7,6 @@ function(embed file)
   configure_file("${output}.new" "${output}" COPYONLY) # keeps the time stamp when nothing changed
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${file}")
 endfunction()
+
+# The same for the project's version: #include "embedded/release.inc".
+file(CONFIGURE OUTPUT "${PROJECT_BINARY_DIR}/generated/embedded/release.inc" CONTENT "\"${PROJECT_VERSION}\"\n")

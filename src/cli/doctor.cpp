@@ -1,5 +1,8 @@
 #include "cli/commands.hpp"
+#include "cli/doctor_fix.hpp"
 #include "cli/doctor_run.hpp"
+
+#include "doctor/bug_report.hpp"
 #include "doctor/diagnose.hpp"
 #include "doctor/overview.hpp"
 #include "doctor/report.hpp"
@@ -13,6 +16,10 @@ namespace cudaenv {
 namespace {
 
 using namespace doctor;
+
+constexpr const char* k_release =
+#include "embedded/release.inc"
+    ;
 
 Target target_of(const Arguments& arguments) {
   require_at_most_one(arguments, {"PROGRAM", "--python", "--pid"});
@@ -36,6 +43,15 @@ Target target_of(const Arguments& arguments) {
 
 Exit run_doctor(const Invocation& call) {
   const Arguments& arguments = call.arguments;
+  require_at_most_one(arguments, {"--fix", "--report", "--json"});
+  require_at_most_one(arguments, {"--fix", "--report", "--run"});
+  require_at_most_one(arguments, {"--fix", "--pid"});
+  if (arguments.has("--yes") && !arguments.has("--fix")) {
+    throw Error{"--yes goes with --fix", Hint{"write: cudaenv doctor --fix --yes"}, ErrorKind::usage};
+  }
+  if (arguments.has("--fix")) {
+    return fix_and_report(call, target_of(arguments));
+  }
   if (arguments.has("--run")) {
     require_at_most_one(arguments, {"--run", "PROGRAM", "--python", "--pid"});
     return run_and_explain(call);
@@ -43,7 +59,9 @@ Exit run_doctor(const Invocation& call) {
   const SystemSnapshot snapshot = take_snapshot(call.host, call.store, target_of(arguments));
   const Findings findings = diagnose(snapshot);
   const Audience audience = audience_of(snapshot, typed_syntax(call.host));
-  if (arguments.has("--json")) {
+  if (arguments.has("--report")) {
+    print(bug_report(snapshot, findings, k_release));
+  } else if (arguments.has("--json")) {
     Json::Object members = overview_json(snapshot);
     append_all(members, findings_json(findings, audience));
     print_json(members);
@@ -69,6 +87,11 @@ Command doctor_command() {
                           .offer = Offer::files},
                          {.name = "--pid", .help = "judge this running process", .value = "N"},
                          {.name = "--run", .help = "run the command after --, and explain what it loaded"},
+                         {.name = "--fix",
+                          .help = "install and pin what the fixes need, and print the other steps"},
+                         yes_option(),
+                         {.name = "--report",
+                          .help = "write Markdown for a bug tracker, with personal details masked"},
                          json_option()},
           .run = run_doctor,
           .rest = Command::Rest::after_dashes};

@@ -136,10 +136,12 @@ struct Fix {
   /// toolkit for all its findings.
   std::vector<Version> toolkits;
 
-  /// Where the steps only mend the toolkit in use: its major.minor. They are dropped if the plan leaves it.
+  /// Where the steps serve one toolkit, and the fault goes away with it: its major.minor. If the plan selects
+  /// another, that takes their place.
   Version mended_toolkit;
 
   bool empty() const { return steps.empty(); }
+  bool operator==(const Fix&) const = default;
 };
 
 template <typename... Steps>

@@ -53,18 +53,17 @@ Version choose_toolkit(const Faults& faults, const PlanFacts& facts) {
 }
 
 /// Why no toolkit that would cure the finding can be selected.
-Fix explain_no_toolkit(const Finding& finding, const Version& chosen, const PlanFacts& facts) {
+step::ByHand explain_no_toolkit(const Finding& finding, const Version& chosen, const PlanFacts& facts) {
   const Version& wanted = finding.fix.toolkits.front();
   const std::string needs = "this needs CUDA " + wanted.text();
   if (contains(facts.harmful, wanted) || (!chosen.empty() && !options_for(finding, facts).empty())) {
-    return fix_by(step::ByHand{
-        needs + ", which does not suit what else runs here: give it a project and a pin of its own"});
+    return {needs + ", which does not suit what else runs here: give it a project and a pin of its own"};
   }
   if (contains(facts.unobtainable, wanted) && !is_installed(facts, wanted)) {
-    return fix_by(step::ByHand{needs + ": download its runfile from NVIDIA's archive, and give that file to "
-                                       "'cudaenv install'"});
+    return {needs + ": download its runfile from NVIDIA's archive, and give that file to "
+                    "'cudaenv install'"};
   }
-  return fix_by(step::ByHand{needs + ", which this driver or GPU cannot run"});
+  return {needs + ", which this driver or GPU cannot run"};
 }
 
 /// One selection with all that the fixes ask of it.
@@ -115,19 +114,50 @@ Fix agree_on_toolkit(const Faults& faults, const PlanFacts& facts) {
   const Version chosen = choose_toolkit(faults, facts);
   for (Finding* fault : faults) {
     Fix& fix = fault->fix;
-    if (!fix.toolkits.empty() && !contains(options_for(*fault, facts), chosen)) {
-      fix = explain_no_toolkit(*fault, chosen, facts);
-    } else if (!chosen.empty() && !fix.mended_toolkit.empty() && fix.mended_toolkit != chosen) {
-      fix = fix_by(step::Select{.cuda = chosen});
+    if (!fix.mended_toolkit.empty()) {
+      if (!chosen.empty() && fix.mended_toolkit != chosen) {
+        fix = fix_by(step::Select{.cuda = chosen});
+      }
+    } else if (!fix.toolkits.empty() && !contains(options_for(*fault, facts), chosen)) {
+      std::erase_if(fix.steps, is_one_of<step::Install, step::Select, step::SwitchAgain>);
+      fix.steps.emplace_back(explain_no_toolkit(*fault, chosen, facts));
     } else if (!fix.toolkits.empty() && fix.toolkits.front() != chosen) {
       std::erase_if(fix.steps, is_one_of<step::Install>); // they were for another toolkit
     }
   }
   const step::Select merged = merge_selections(faults, chosen);
-  for (Finding* fault : faults) {
-    std::ranges::replace_if(fault->fix.steps, is_one_of<step::Select>, merged);
+  if (merged == step::Select{}) {
+    return {};
   }
-  return merged == step::Select{} ? Fix{} : fix_by(merged);
+  // `use` would drop the components of a pin that asks for this toolkit already.
+  const bool is_requested = merged == step::Select{merged.cuda} && facts.requested.starts_with(merged.cuda);
+  const bool only_switches = std::ranges::none_of(faults, [](const Finding* fault) {
+    return std::ranges::any_of(fault->fix.steps, is_one_of<step::Select>);
+  });
+  const FixStep selecting = is_requested || only_switches ? FixStep{step::SwitchAgain{}} : FixStep{merged};
+  for (Finding* fault : faults) {
+    std::ranges::replace_if(fault->fix.steps, is_one_of<step::Select, step::SwitchAgain>, selecting);
+  }
+  return {{selecting}};
+}
+
+/// Packages follow their framework, so which build of them is right shows only once that has been replaced.
+void put_framework_first(const Faults& faults) {
+  constexpr std::array k_unfit{Cause::driver_too_old, Cause::driver_no_jit, Cause::gpu_too_old,
+                               Cause::gpu_too_new};
+  constexpr std::array k_following{Cause::package_for_other_cuda, Cause::package_for_other_framework,
+                                   Cause::framework_toolkit_differs};
+  const auto replacing = std::ranges::find_if(faults, [&](const Finding* fault) {
+    return contains(k_unfit, fault->cause) &&
+           std::ranges::any_of(fault->fix.steps, is_one_of<step::ChangePackages>);
+  });
+  for (Finding* fault : faults) {
+    if (replacing != faults.end() && contains(k_following, fault->cause)) {
+      fault->evidence.emplace_back(
+          "the framework has to change first; doctor then says what suits the new one");
+      fault->fix = (*replacing)->fix;
+    }
+  }
 }
 
 void agree_on_driver(const Faults& faults) {
@@ -177,7 +207,8 @@ void agree_on_variables(const Faults& faults, const Fix& selecting, Environment 
     }
     fault->fix.steps.erase(std::unique(fault->fix.steps.begin(), fault->fix.steps.end()),
                            fault->fix.steps.end());
-    if (!lists.empty() && std::ranges::none_of(fault->fix.steps, is_one_of<step::Select>)) {
+    if (!lists.empty() &&
+        std::ranges::none_of(fault->fix.steps, is_one_of<step::Select, step::SwitchAgain>)) {
       fault->fix = fault->fix + selecting;
     }
     std::ranges::copy_if(
@@ -217,6 +248,7 @@ void make_fixes_agree(Findings& findings, const PlanFacts& facts) {
       faults.push_back(&finding);
     }
   }
+  put_framework_first(faults);
   const Fix selecting = agree_on_toolkit(faults, facts);
   agree_on_driver(faults);
   agree_on_variables(faults, selecting, facts.environment);

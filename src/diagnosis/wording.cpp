@@ -71,7 +71,11 @@ public:
       words.emplace_back("sudo");
     }
     for (const std::string& text : run.words) {
-      words.push_back(word(text));
+      // After the program's name, no shell minds the '=' of an option's value.
+      const std::string letters = replace_all(text, "=", "");
+      const bool is_plain =
+          !words.empty() && !text.starts_with('=') && !contains_text(text, "==") && word(letters) == letters;
+      words.push_back(is_plain ? text : word(text));
     }
     m_commands.push_back(join(words, " "));
   }

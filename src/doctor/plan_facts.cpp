@@ -28,12 +28,13 @@ bool would_lose(const SystemSnapshot& snapshot, const SimulatedProcess& process,
   }
   // A switch takes other toolkits' folders off the path, and leaves the cache and a program's own alone.
   const auto is_lost = [&](const Library& library) {
-    const std::string& name = library.linkage.soname;
+    const std::string& name = library.name;
     if (library.place.via != Via::library_path || !is_toolkit_library(name)) {
       return false;
     }
     const auto soname = toolkit_soname(cuda, library_stem(name).substr(3));
-    return soname && *soname != name && shadowed_by(snapshot, process, library).empty();
+    return soname && *soname != name && !version_in_name(name).empty() &&
+           shadowed_by(snapshot, process, library).empty();
   };
   if (std::ranges::any_of(process.loader.libraries(), is_lost)) {
     return true;
@@ -50,6 +51,9 @@ PlanFacts plan_facts(const SystemSnapshot& snapshot, const Findings& findings) {
   PlanFacts facts{.environment = snapshot.host.environment, .cudnns = snapshot.cudnns};
   for (const Toolkit& toolkit : snapshot.installed.toolkits) {
     facts.installed.push_back(toolkit.version);
+  }
+  if (snapshot.selection) {
+    facts.requested = snapshot.selection->toolkit.version;
   }
   std::vector<Version> wanted;
   for (const Finding& finding : findings) {

@@ -21,17 +21,21 @@ Label label_of(Severity severity) {
   return k_labels.at(static_cast<std::size_t>(severity));
 }
 
+std::string coloured(std::string_view text, Style style, Colours colours) {
+  return colours ? styled(text, style, *colours) : printable(text);
+}
+
 std::string counted(const Findings& findings, Severity severity) {
   const auto count = std::ranges::count(findings, severity, &Finding::severity);
   return fmt::format("{} {}{}", count, label_of(severity).name, count == 1 ? "" : "s");
 }
 
 /// zsh and tcsh take no comments at a prompt, so what is done by hand has a line of its own.
-std::string format_fix(const Wording& wording, std::string_view lead, Stream stream) {
+std::string format_fix(const Wording& wording, std::string_view lead, Colours colours) {
   if (wording.command.empty()) {
     return fmt::format("{}{}\n", lead, printable(wording.by_hand));
   }
-  const std::string line = fmt::format("{}{}\n", lead, styled(wording.command, Style::bold, stream));
+  const std::string line = fmt::format("{}{}\n", lead, coloured(wording.command, Style::bold, colours));
   return wording.by_hand.empty()
              ? line
              : fmt::format("{}{:{}}({})\n", line, "", lead.size(), printable(wording.by_hand));
@@ -49,14 +53,14 @@ Audience audience_of(const SystemSnapshot& snapshot, Syntax syntax) {
           .environment = host.environment};
 }
 
-std::string format_findings(const Findings& findings, const Audience& audience, Stream stream) {
+std::string format_findings(const Findings& findings, const Audience& audience, Colours colours) {
   std::string text;
   std::vector<std::vector<FixStep>> fixes;
   for (const Finding& finding : findings) {
     const Label label = label_of(finding.severity);
-    text += fmt::format("{}{}: {} {}\n", styled(label.name, label.style, stream),
+    text += fmt::format("{}{}: {} {}\n", coloured(label.name, label.style, colours),
                         finding.is_confirmed ? "" : " (unconfirmed)", printable(finding.summary),
-                        styled(fmt::format("[{}]", id_of(finding.cause)), Style::dim, stream));
+                        coloured(fmt::format("[{}]", id_of(finding.cause)), Style::dim, colours));
     if (finding.severity == Severity::note) {
       continue; // a healthy machine gets few lines, and --json has the rest
     }
@@ -64,7 +68,7 @@ std::string format_findings(const Findings& findings, const Audience& audience, 
       text += "  " + printable(line) + '\n';
     }
     if (!finding.fix.empty()) {
-      text += format_fix(put_into_words(finding.fix, audience), "  fix: ", stream);
+      text += format_fix(put_into_words(finding.fix, audience), "  fix: ", colours);
     }
     text += '\n';
     if (!finding.fix.empty() && !contains(fixes, finding.fix.steps)) {
@@ -72,22 +76,22 @@ std::string format_findings(const Findings& findings, const Audience& audience, 
     }
   }
   if (fixes.size() > 1) {
-    text += "All fixes, in order:\n" + format_plan(plan_of(findings), audience, stream) + '\n';
+    text += "All fixes, in order:\n" + format_plan(plan_of(findings), audience, colours) + '\n';
   }
   return text;
 }
 
-std::string format_plan(const std::vector<Fix>& plan, const Audience& audience, Stream stream) {
+std::string format_plan(const std::vector<Fix>& plan, const Audience& audience, Colours colours) {
   std::string text;
   for (const Fix& fix : plan) {
-    text += format_fix(put_into_words(fix, audience), "  ", stream);
+    text += format_fix(put_into_words(fix, audience), "  ", colours);
   }
   return text;
 }
 
-std::string format_count(const Findings& findings, Stream stream) {
+std::string format_count(const Findings& findings, Colours colours) {
   if (findings.empty() || findings.front().severity == Severity::note) {
-    return styled("No problems found.", Style::good, stream);
+    return coloured("No problems found.", Style::good, colours);
   }
   return counted(findings, Severity::error) + ", " + counted(findings, Severity::warning) + ".";
 }

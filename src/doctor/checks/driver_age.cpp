@@ -82,12 +82,16 @@ bool needs_jit(const SystemSnapshot& snapshot, const SimulatedProcess& process) 
 } // namespace
 
 void check_driver_age(const SystemSnapshot& snapshot, Findings& findings) {
+  std::vector<Version> reported;
   for (const SimulatedProcess& process : snapshot.processes) {
     const auto [driver, fit, ceiling] = driver_for(snapshot, process);
     if (fit == DriverFit::full || fit == DriverFit::unknown) {
       continue;
     }
     const bool is_toolkit = process.kind == SimulatedProcess::Kind::environment;
+    if (is_toolkit && contains(reported, process.cuda)) {
+      continue; // a framework for this CUDA has the same finding
+    }
     const std::string user = is_toolkit
                                  ? "the toolkit, CUDA " + process.cuda.text()
                                  : fmt::format("CUDA {}, which {} uses", process.cuda.text(), process.title);
@@ -99,6 +103,9 @@ void check_driver_age(const SystemSnapshot& snapshot, Findings& findings) {
       finding.evidence.push_back(fmt::format("{} supports CUDA up to {}", driver, ceiling->text()));
     }
     offer_compat(snapshot, process, fit, finding);
+    if (is_toolkit && finding.fix.toolkits.empty()) {
+      finding.fix.mended_toolkit = process.cuda;
+    }
     if (fit == DriverFit::too_old) {
       finding.cause = Cause::driver_too_old;
       finding.severity = snapshot.is_bystander(process) ? Severity::warning : Severity::error;
@@ -111,6 +118,9 @@ void check_driver_age(const SystemSnapshot& snapshot, Findings& findings) {
       const Severity otherwise = ships_code ? Severity::note : Severity::warning;
       finding.severity = needs_jit(snapshot, process) ? Severity::error : otherwise;
       finding.summary = fmt::format("{} runs {}, but cannot JIT-compile its PTX", driver, user);
+    }
+    if (finding.severity == Severity::error) {
+      reported.push_back(process.cuda);
     }
     findings.push_back(std::move(finding));
   }

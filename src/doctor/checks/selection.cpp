@@ -13,6 +13,15 @@ namespace cudaenv::doctor {
 
 namespace {
 
+/// The plan keeps to the toolkit that was asked for, unless a graver fault needs another.
+Fix following(Fix fix, const Version& requested) {
+  if (requested.size() >= 2) {
+    fix.toolkits = {requested.series()};
+    fix.mended_toolkit = requested.series();
+  }
+  return fix;
+}
+
 /// Empty if the cure is in the error's hint: a download by hand, or the repair of a damaged entry.
 Fix fix_for_unmet(const SystemSnapshot& snapshot, Request request) {
   std::erase_if(request.components, [](const auto& choice) { return !has_source(choice.first); });
@@ -21,7 +30,8 @@ Fix fix_for_unmet(const SystemSnapshot& snapshot, Request request) {
     return {};
   } catch (const Error& error) {
     return error.kind() == ErrorKind::not_installed
-               ? fix_by(step::Install{install_arguments_for(request)}, step::SwitchAgain{})
+               ? following(fix_by(step::Install{install_arguments_for(request)}, step::SwitchAgain{}),
+                           request.cuda.version)
                : Fix{};
   }
 }
@@ -71,7 +81,7 @@ void check_selection(const SystemSnapshot& snapshot, Findings& findings) {
                        describe(selection),
                        snapshot.toolkit ? "CUDA " + snapshot.toolkit->version.text() : "no toolkit"),
            {"a shell follows pins and defaults only with the hook; a script uses 'cudaenv exec'"},
-           {.steps = {step::SwitchAgain{}}, .mended_toolkit = selection.toolkit.version.series()}});
+           following(fix_by(step::SwitchAgain{}), selection.toolkit.version)});
     }
   } catch (const Error& error) {
     findings.push_back({Cause::selection_unmet,

@@ -88,7 +88,9 @@ Fix cure_ptxas(const SystemSnapshot& snapshot, const SimulatedProcess& process, 
                            {fmt::format("nvidia-cuda-nvcc{}=={}.*", suffix, major)});
   }
   if (!in_wheel) {
-    return use_toolkit(process.cuda);
+    std::vector<Version> later = toolkits_of_major(process.cuda.major());
+    std::erase_if(later, [&](const Version& cuda) { return !process.build->takes_cuda(cuda); });
+    return use_toolkit(process.cuda, {}, later);
   }
   if (taken.via == XlaPtxas::Via::flag) {
     return set_variable("XLA_FLAGS", replace_all(snapshot.variable("XLA_FLAGS"), flagged_xla_root(snapshot),
