@@ -5,10 +5,14 @@
 #include <fcntl.h>
 #include <gelf.h>
 
+#include <cstring>
 #include <map>
+#include <unordered_map>
 
 namespace cudaenv {
 namespace {
+
+constexpr unsigned k_index_bits = 0x7fff; // the top bit marks a version that is not the default
 
 std::string_view bytes_of(Elf_Scn* section) {
   const Elf_Data* data = elf_getdata(section, nullptr);
@@ -79,7 +83,7 @@ Versions versions_defined(Elf* elf) {
   return versions;
 }
 
-Versions versions_needed(Elf* elf) {
+Versions versions_needed(Elf* elf, bool with_weak = true) {
   const NamedEntries table{elf, ".gnu.version_r"};
   Versions versions;
   GElf_Verneed file{};
@@ -87,14 +91,16 @@ Versions versions_needed(Elf* elf) {
   for (int at = 0; gelf_getverneed(table.data, at, &file) != nullptr; at = follow(at, file.vn_next)) {
     for (int inner = follow(at, file.vn_aux); gelf_getvernaux(table.data, inner, &need) != nullptr;
          inner = follow(inner, need.vna_next)) {
-      versions[need.vna_other] = {.version = table.text(need.vna_name), .library = table.text(file.vn_file)};
+      if (with_weak || (need.vna_flags & VER_FLG_WEAK) == 0) {
+        versions[need.vna_other] = {.version = table.text(need.vna_name),
+                                    .library = table.text(file.vn_file)};
+      }
     }
   }
   return versions;
 }
 
 std::vector<ElfSymbol> symbols_of(Elf* elf, const Versions& versions, bool (*wanted)(const GElf_Sym&)) {
-  constexpr unsigned k_index_bits = 0x7fff; // the top bit marks a version that is not the default
   const NamedEntries table{elf, ".dynsym"};
   Elf_Data* const indices = elf_getdata(find_section(elf, ".gnu.version"), nullptr);
   std::vector<ElfSymbol> symbols;
@@ -109,6 +115,24 @@ std::vector<ElfSymbol> symbols_of(Elf* elf, const Versions& versions, bool (*wan
     }
   }
   return symbols;
+}
+
+bool is_export(const GElf_Sym& symbol) {
+  return symbol.st_shndx != SHN_UNDEF && GELF_ST_BIND(symbol.st_info) != STB_LOCAL;
+}
+
+/// Zeros for an index beyond the end, since the file may be damaged.
+template <typename Item>
+Item item_at(std::string_view bytes, std::size_t index) {
+  Item item{};
+  if (index < bytes.size() / sizeof item) {
+    std::memcpy(&item, &bytes[index * sizeof item], sizeof item);
+  }
+  return item;
+}
+
+bool lies_beyond(std::size_t offset, std::size_t length, std::size_t size) {
+  return offset > size || length > size - offset;
 }
 
 } // namespace
@@ -161,7 +185,24 @@ bool ElfFile::is_truncated() const {
   gelf_getehdr(m_elf.get(), &header);
   std::size_t size = 0;
   elf_rawfile(m_elf.get(), &size);
-  return header.e_shoff + std::size_t{header.e_shnum} * header.e_shentsize > size;
+  if (lies_beyond(header.e_shoff, std::size_t{header.e_shnum} * header.e_shentsize, size) ||
+      lies_beyond(header.e_phoff, std::size_t{header.e_phnum} * header.e_phentsize, size)) {
+    return true;
+  }
+  bool has_contents = false;
+  GElf_Phdr segment{};
+  for (int i = 0; gelf_getphdr(m_elf.get(), i, &segment) != nullptr; ++i) {
+    if (segment.p_type == PT_LOAD && lies_beyond(segment.p_offset, segment.p_filesz, size)) {
+      return true;
+    }
+    has_contents = has_contents || segment.p_type == PT_LOAD;
+  }
+  // The table of sections comes last, so it is the first thing that an unfinished download lacks.
+  std::size_t names = 0;
+  elf_getshdrstrndx(m_elf.get(), &names);
+  const bool lost_sections = header.e_shnum != 0 && header.e_shstrndx != SHN_UNDEF &&
+                             header_of(elf_getscn(m_elf.get(), names)).sh_type != SHT_STRTAB;
+  return lost_sections || (!has_contents && header.e_type != ET_REL);
 }
 
 Linkage ElfFile::linkage() const {
@@ -190,9 +231,7 @@ std::vector<ElfSymbol> ElfFile::imports() const {
 }
 
 std::vector<ElfSymbol> ElfFile::exports() const {
-  return symbols_of(m_elf.get(), versions_defined(m_elf.get()), [](const GElf_Sym& symbol) {
-    return symbol.st_shndx != SHN_UNDEF && GELF_ST_BIND(symbol.st_info) != STB_LOCAL;
-  });
+  return symbols_of(m_elf.get(), versions_defined(m_elf.get()), is_export);
 }
 
 std::vector<std::string_view> ElfFile::defined_versions() const {
@@ -201,6 +240,100 @@ std::vector<std::string_view> ElfFile::defined_versions() const {
     names.push_back(entry.second.version);
   }
   return names;
+}
+
+std::vector<ElfSymbol> ElfFile::needed_versions() const {
+  std::vector<ElfSymbol> versions;
+  for (const auto& entry : versions_needed(m_elf.get(), false)) {
+    versions.push_back(entry.second);
+  }
+  return versions;
+}
+
+struct ElfExports::Tables {
+  ElfFile file;
+  NamedEntries symbols;
+  Versions versions;
+  std::string_view version_indices;
+
+  // The parts of .gnu.hash
+  std::uint32_t first_hashed = 0;
+  std::uint32_t filter_shift = 0;
+  std::string_view filter;
+  std::string_view buckets;
+  std::string_view chains;
+
+  std::unordered_multimap<std::string_view, std::size_t>
+      by_name; ///< stands in where there is no such section
+
+  bool matches(std::size_t index, const ElfSymbol& wanted) const {
+    GElf_Sym symbol{};
+    if (gelf_getsym(symbols.data, static_cast<int>(index), &symbol) == nullptr || !is_export(symbol) ||
+        symbols.text(symbol.st_name) != wanted.name) {
+      return false;
+    }
+    const auto version = versions.find(item_at<GElf_Versym>(version_indices, index) & k_index_bits);
+    return wanted.version.empty() || version == versions.end() || version->second.version == wanted.version;
+  }
+};
+
+ElfExports::ElfExports(const ElfFile& file) {
+  Elf* const elf = file.m_elf.get();
+  Tables tables{file, {elf, ".dynsym"}, versions_defined(elf), file.section(".gnu.version")};
+  std::string_view hashes = file.section(".gnu.hash");
+  const auto take = [&](std::size_t size) {
+    const std::string_view part = hashes.substr(0, size);
+    hashes.remove_prefix(part.size());
+    return part;
+  };
+  const std::string_view header = take(4 * sizeof(std::uint32_t));
+  tables.first_hashed = item_at<std::uint32_t>(header, 1);
+  tables.filter_shift = item_at<std::uint32_t>(header, 3) % 32;
+  tables.filter = take(item_at<std::uint32_t>(header, 2) * sizeof(std::uint64_t));
+  tables.buckets = take(item_at<std::uint32_t>(header, 0) * sizeof(std::uint32_t));
+  tables.chains = hashes;
+  if (tables.buckets.size() < sizeof(std::uint32_t)) {
+    tables.filter = {};
+    GElf_Sym symbol{};
+    for (int i = 1; gelf_getsym(tables.symbols.data, i, &symbol) != nullptr; ++i) {
+      tables.by_name.emplace(tables.symbols.text(symbol.st_name), i);
+    }
+  }
+  m_tables = std::make_shared<const Tables>(std::move(tables));
+}
+
+bool ElfExports::defines(const ElfSymbol& wanted, std::uint32_t hash) const {
+  const Tables& tables = *m_tables;
+  if (tables.filter.empty()) {
+    const auto [first, last] = tables.by_name.equal_range(wanted.name);
+    return std::any_of(first, last, [&](const auto& entry) { return tables.matches(entry.second, wanted); });
+  }
+  constexpr std::uint32_t k_bits = 64;
+  const auto word =
+      item_at<std::uint64_t>(tables.filter, hash / k_bits % (tables.filter.size() / sizeof(std::uint64_t)));
+  if ((word >> (hash % k_bits) & word >> ((hash >> tables.filter_shift) % k_bits) & 1U) == 0) {
+    return false;
+  }
+  std::size_t index = item_at<std::uint32_t>(tables.buckets, hash % (tables.buckets.size() / sizeof hash));
+  // A chain holds its symbols' hashes, with the lowest bit set in the last.
+  for (; index != 0 && index - tables.first_hashed < tables.chains.size() / sizeof hash; ++index) {
+    const auto link = item_at<std::uint32_t>(tables.chains, index - tables.first_hashed);
+    if ((link | 1U) == (hash | 1U) && tables.matches(index, wanted)) {
+      return true;
+    }
+    if ((link & 1U) != 0) {
+      break;
+    }
+  }
+  return false;
+}
+
+std::uint32_t ElfExports::hash_of(std::string_view name) {
+  std::uint32_t hash = 5381;
+  for (const char c : name) {
+    hash = hash * 33 + static_cast<unsigned char>(c);
+  }
+  return hash;
 }
 
 } // namespace cudaenv

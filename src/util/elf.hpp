@@ -38,7 +38,8 @@ public:
   /// Whether it is for this machine's processor and word size.
   bool is_native() const;
 
-  /// Whether it ends before its table of sections does, as an interrupted copy does.
+  /// Whether its end is missing, as after an interrupted copy, or zeros or garbage stand where its tables of
+  /// segments and sections should be.
   bool is_truncated() const;
 
   Linkage linkage() const;
@@ -50,10 +51,32 @@ public:
   /// The symbol versions that it defines, such as GLIBC_2.36.
   std::vector<std::string_view> defined_versions() const;
 
+  /// The symbol versions that the loader demands for it. Only `version` and `library` are set.
+  std::vector<ElfSymbol> needed_versions() const;
+
 private:
+  friend class ElfExports;
+
   explicit ElfFile(Elf* elf);
 
   std::shared_ptr<Elf> m_elf;
+};
+
+/// Looks up a file's exports as the loader does, in its hash table, so that the others are never read.
+class ElfExports {
+public:
+  explicit ElfExports(const ElfFile& file);
+
+  /// The hash is that of the symbol's name. An export or import without a version matches any.
+  bool defines(const ElfSymbol& wanted, std::uint32_t hash) const;
+  bool defines(const ElfSymbol& wanted) const { return defines(wanted, hash_of(wanted.name)); }
+
+  static std::uint32_t hash_of(std::string_view name);
+
+private:
+  struct Tables;
+
+  std::shared_ptr<const Tables> m_tables;
 };
 
 } // namespace cudaenv

@@ -1,0 +1,54 @@
+// What is known of the packages that are built on a framework or on CUDA, beyond what their files show.
+#pragma once
+
+#include "catalog/frameworks.hpp"
+
+namespace cudaenv {
+
+struct UserTraits {
+  std::string package;
+  std::optional<Framework> framework; ///< it imports this one before it loads its own files
+
+  /// On import it compares so many numbers of its CUDA with its framework's, and refuses if they differ.
+  std::size_t compares_cuda = 0;
+  bool is_on_framework_index = false; ///< the framework's index has a build of it for each of its own
+  Strings build_variables;            ///< without these, a build from source has no CUDA
+
+  // Where its makers keep builds of their own, at INDEX/VERSION/BUILD:
+  std::string own_index;
+  Strings own_builds; ///< one for each CUDA major
+  Version own_index_since;
+
+  // Where it ships a binary for each CUDA:
+  bool chooses_binary = false;
+  std::string chooses_by_package;             ///< by this package's major, and not by its framework's CUDA
+  std::string chooses_by_variable;            ///< overrides the choice, with a value such as 124
+  std::optional<Version> takes_nearest_since; ///< before, no other minor than the wanted one will do
+};
+
+/// A row with nothing set, for a package of which nothing is known.
+const UserTraits& user_traits_of(std::string_view package);
+
+/// The framework that has a library of this name for extensions to link against, such as libc10.so.
+std::optional<Framework> framework_with_library(std::string_view name);
+
+/// The framework that this package is, or is a part of, as jax-cuda12-pjrt is.
+std::optional<Framework> framework_of_package(std::string_view name);
+
+/// Whether a symbol is in one of the framework's namespaces, or takes a type from one.
+bool is_framework_symbol(Framework framework, std::string_view symbol);
+
+/// The releases of a package that go with this PyTorch, such as ">=0.20.0,<=0.20.1". Empty if unknown.
+std::string releases_for_torch(std::string_view package, const Version& torch);
+
+/// The CUDA that a build's tag or a path names: 12.4 of "pt25cu124", 12 of "core/cu12/x.so". May be empty.
+Version cuda_in_name(std::string_view name);
+
+/// The PyTorch that a path names: 2.4 of "addon_torch24-cuda.so". May be empty.
+Version torch_in_name(std::string_view name);
+
+/// A library's name without the hash that a wheel's builder gave its own copy: libcudnn.so.9.1.0 of
+/// libcudnn-74a4c495.so.9.1.0.
+std::string without_wheel_hash(std::string_view name);
+
+} // namespace cudaenv
