@@ -129,6 +129,11 @@ using FixStep = std::variant<step::SetVariable, step::PrependEntry, step::Replac
                              step::Install, step::Select, step::SwitchAgain, step::ChangePackages,
                              step::InstallOnSystem, step::Run, step::ByHand>;
 
+template <typename... Steps>
+bool is_one_of(const FixStep& step) {
+  return (std::holds_alternative<Steps>(step) || ...);
+}
+
 struct Fix {
   std::vector<FixStep> steps;
 

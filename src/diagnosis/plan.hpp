@@ -10,11 +10,12 @@ namespace cudaenv {
 /// What a plan has to agree with. The lists of toolkits hold major.minor versions.
 struct PlanFacts {
   Environment environment;
-  std::vector<Version> installed;  ///< in full
-  Version requested;               ///< what the pin, the default or the shell's choice selects; may be empty
-  Components cudnns;               ///< those that are installed
-  std::vector<Version> unrunnable; ///< the driver or a GPU cannot run these
-  std::vector<Version> harmful;    ///< selecting one of these would break what works now
+  std::vector<Version> installed; ///< in full
+  Version requested;              ///< what the pin, the default or the shell's choice asks for; may be empty
+  Version requested_cudnn;
+  Components cudnns;                 ///< those that are installed
+  std::vector<Version> unrunnable;   ///< the driver or a GPU cannot run these
+  std::vector<Version> harmful;      ///< selecting one of these would break what works now
   std::vector<Version> unobtainable; ///< `cudaenv install` has nothing to download for these
 };
 

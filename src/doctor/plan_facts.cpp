@@ -2,10 +2,12 @@
 
 #include "catalog/downloads.hpp"
 #include "catalog/file_names.hpp"
+#include "catalog/kinds.hpp"
 #include "catalog/toolkits.hpp"
 #include "doctor/advice.hpp"
 #include "doctor/compat.hpp"
 #include "doctor/ptxas.hpp"
+#include "select/request.hpp"
 
 namespace cudaenv::doctor {
 namespace {
@@ -45,6 +47,24 @@ bool would_lose(const SystemSnapshot& snapshot, const SimulatedProcess& process,
          examine_tool(snapshot.host, ptxas->path).cuda >= least_ptxas(process);
 }
 
+void note_request(const SystemSnapshot& snapshot, PlanFacts& facts) try {
+  if (snapshot.running) {
+    return; // a fix is typed into this shell, and not into that process
+  }
+  if (snapshot.selection) {
+    const Component* const cudnn = snapshot.selection->components.get(cudnn_kind());
+    facts.requested = snapshot.selection->toolkit.version;
+    facts.requested_cudnn = cudnn != nullptr ? cudnn->version : Version{};
+    return;
+  }
+  const Request request = current_request(snapshot.host, snapshot.store).request;
+  const Spec* const cudnn = request.components.get(cudnn_kind());
+  facts.requested = request.cuda.version;
+  facts.requested_cudnn = cudnn != nullptr ? cudnn->version : Version{};
+} catch (const Error&) {
+  return; // a damaged pin is a finding of its own
+}
+
 } // namespace
 
 PlanFacts plan_facts(const SystemSnapshot& snapshot, const Findings& findings) {
@@ -52,9 +72,7 @@ PlanFacts plan_facts(const SystemSnapshot& snapshot, const Findings& findings) {
   for (const Toolkit& toolkit : snapshot.installed.toolkits) {
     facts.installed.push_back(toolkit.version);
   }
-  if (snapshot.selection) {
-    facts.requested = snapshot.selection->toolkit.version;
-  }
+  note_request(snapshot, facts);
   std::vector<Version> wanted;
   for (const Finding& finding : findings) {
     std::ranges::copy_if(finding.fix.toolkits, std::back_inserter(wanted), [&](const Version& cuda) {

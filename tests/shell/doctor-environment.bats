@@ -54,6 +54,10 @@ make_process() {
   examine
   finds framework-toolkit-differs warning "only for building extensions" "cudaenv use 11.7"
   assert_status 0
+  full_toolkit "$L/cuda-11.7" 11.7.99
+  examine
+  finds framework-toolkit-differs warning
+  fix_cures
 }
 
 @test "conda's nvcc has no cusolverDn.h, and a runtime alone can run but not build" {
@@ -127,8 +131,10 @@ make_process() {
   fix_cures
   PATH=$L/cuda-9.0/bin:$PATH examine
   finds folder-missing warning cuda-9.0/bin
+  fix_cures
   CUDA_PATH=$L/cuda-9.0 examine
   finds folder-missing error "CUDA_PATH names"
+  fix_cures
   CUDA_HOME=$L/cuda/bin examine
   finds variable-malformed warning "not its root"
   LD_LIBRARY_PATH=$L/cuda/lib64:'$ORIGIN/lib':/usr/local/nvidia/lib PATH=$PATH:/opt/gone/bin examine
@@ -157,6 +163,10 @@ make_process() {
   TF_CPP_MIN_LOG_LEVEL=2 examine
   finds library-missing error libcudart.so.11.0 libcudnn.so.8 "fix: cudaenv install 11.0 --cudnn 8.0 && cudaenv use 11.0 --cudnn 8.0"
   finds load-failures-hidden note
+  export TF_CPP_MIN_LOG_LEVEL=2
+  eval "$FIX"
+  examine
+  lacks load-failures-hidden
 }
 
 @test "a toolkit that the loader does not search is a note, unless someone meant it to" {
@@ -165,6 +175,8 @@ make_process() {
   finds toolkit-unreachable note
   LD_LIBRARY_PATH=$L/cuda/extras/CUPTI/lib64 examine
   finds toolkit-unreachable warning
+  fix_cures
+  lacks toolkit-unreachable
 }
 
 @test "sudo never got the variables" {
@@ -173,6 +185,8 @@ make_process() {
   echo "export LD_LIBRARY_PATH=$L/cuda/lib64" >"$SYS/home/ada/.bashrc"
   SUDO_USER=ada examine
   finds variable-lost warning ada/.bashrc:1
+  export SUDO_USER=ada
+  fix_cures
 }
 
 @test "a real running process never got the variables" {
@@ -211,6 +225,7 @@ make_process() {
   program app "$L"/cuda-9.0/lib64/lib{cudart,cudnn}.so
   examine
   finds cache-duplicate warning "$L/cuda-9.1/lib64/libcudnn.so.7 wins over $L/cuda-9.0/lib64/libcudnn.so.7"
+  (fix_cures)
   examine ./app
   finds cudnn-for-other-cuda error "cuDNN 7.1.3 is built for CUDA 9.1, but is loaded with CUDA 9.0" "cudaenv use 9.0 --cudnn 7.0"
   fix_cures ./app
@@ -226,11 +241,18 @@ make_process() {
   fake_versioned "$L/cuda/lib64" libnvrtc.so.12 12.4.127
   examine
   finds cache-stale warning "it lacks $L/cuda/lib64/libnvrtc.so.12" "sudo ldconfig"
+  with_sudo_and_ldconfig
+  fix_cures
   : >"$SYS/etc/ld.so.conf.d/cuda.conf"
   rm "$L"/cuda/lib64/libcufft*
   examine
   finds cache-stale warning "libcufft.so.11, which is gone"
   finds cache-unlisted warning "until ldconfig next runs"
+  fix_cures
+  ldconfig
+  examine
+  is_healthy
+  lacks toolkit-unreachable
 }
 
 @test "a pin that is unmet, or that this shell does not follow" {
@@ -279,11 +301,10 @@ make_process() {
 }
 
 @test "the manual lists every finding's id, and no other" {
-  # An id is the only text there that is nothing but hyphenated words.
-  in_code=$(grep -ohE '"[a-z]+(-[a-z]+)+"' "$REPO"/src/doctor/checks/*.cpp | tr -d '"' | grep -vE '^(nvidia-|allow-|compiler-bindir)' | sort -u)
-  in_manual=$(sed -nE 's/^\| `([a-z]+(-[a-z]+)+)` \|.*/\1/p' "$REPO/docs/doctor.md" | sort -u)
+  in_code=$(grep -ohE '"[a-z]+(-[a-z]+)+"' "$REPO/src/diagnosis/cause.cpp" | tr -d '"' | sort -u)
+  in_manual=$(sed -nE 's/^\| `([a-z]+(-[a-z]+)+)` \|.*/\1/p' "$REPO/docs/findings.md" | sort -u)
   assert_equal "$in_manual" "$in_code"
   for id in $in_code; do
-    grep -q "finds $id " "$REPO"/tests/shell/doctor-*.bats || fail "no test finds $id"
+    grep -rqw -- "$id" "$REPO"/tests/{shell,unit} || fail "no test finds $id"
   done
 }

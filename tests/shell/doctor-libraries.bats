@@ -128,18 +128,28 @@ setup() {
   LD_LIBRARY_PATH=$T/lib examine
   finds wheel-shadowed note libnvJitLink.so.12
   is_healthy
+  export LD_LIBRARY_PATH=$T/lib
+  fix_cures
+  lacks wheel-shadowed
 }
 
-@test "a link that fakes another major is named, and so is the symbol version that fails" {
+@test "a link that fakes another major is the one cause of the symbol version that fails" {
   for major in 10 11; do
     echo "libcusolver.so.$major { global: *; };" >versions
     library "$T/$major/libcusolver.so.$major" 'void solve() {}' -Wl,--version-script=versions
   done
-  build_c app 'int main() { solve(); }' "$T/10/libcusolver.so.10"
+  build_c app 'int main() { solve(); return 0; }' "$T/10/libcusolver.so.10"
   ln -s libcusolver.so.11 "$T/11/libcusolver.so.10"
-  LD_LIBRARY_PATH=$T/11 examine ./app
+  full_toolkit "$L/cuda-11.0" 11.0.221
+  cp "$T/10/libcusolver.so.10" "$L/cuda-11.0/lib64/libcusolver.so.10"
+  export LD_LIBRARY_PATH=$T/11
+  run ./app
+  assert_output_has "version \`libcusolver.so.10' not found"
+  examine ./app
   finds soname-mismatch error "libcusolver.so.10 is really libcusolver.so.11"
-  finds symbol-missing error "solve@libcusolver.so.10"
+  lacks symbol-missing
+  fix_cures ./app
+  ./app
 }
 
 @test "half of cuDNN 8 comes from a wheel and half from a toolkit" {
@@ -235,6 +245,8 @@ setup() {
   sed -i 's/MINOR 9/MINOR 2/' "$T/cudnn/include/cudnn_version.h"
   LD_LIBRARY_PATH=$T/cudnn/lib64 examine
   finds cudnn-header-mismatch error "cudnn.h says 8.2.7" libcudnn.so.8.9.7
+  export LD_LIBRARY_PATH=$T/cudnn/lib64
+  fix_cures
 }
 
 @test "links must be whole" {

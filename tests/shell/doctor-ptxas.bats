@@ -43,6 +43,7 @@ has_no_old_ptxas() {
 }
 
 @test "JAX without any wheel follows XLA_FLAGS, and needs the toolkit" {
+  make_cudnn "$SYS/opt/cudnn" 9.12.0 13.0
   examine
   finds xla-ptxas-old warning "XLA_FLAGS leads to" "cudaenv use 13.0"
   eval "$FIX"

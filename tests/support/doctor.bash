@@ -144,8 +144,31 @@ is_healthy() {
 
 # fix_cures ARGUMENT...: pastes the fix of the last `finds` into this shell, after which all must be well.
 fix_cures() {
-  eval "$(cudaenv init bash)"
-  eval "$FIX"
+  paste_commands "$FIX"
   examine "$@"
   is_healthy
+}
+
+# paste_commands TEXT: runs printed commands in this shell, and consents to what they install.
+paste_commands() {
+  eval "$(cudaenv init bash)"
+  eval "$(sed -E 's/(^|&& )cudaenv install /&--yes /g' <<<"$1")"
+}
+
+# lacks ID: the last report has no such finding.
+lacks() {
+  assert_equal "$(jq --arg id "$1" '.findings[] | select(.id == $id)' <<<"$REPORT")" ""
+}
+
+# with_sudo_and_ldconfig: a sudo that only runs its command, and the real ldconfig for the sysroot's cache.
+with_sudo_and_ldconfig() {
+  mkdir -p "$T/admin"
+  printf '#!/bin/sh\nexec "$@"\n' >"$T/admin/sudo"
+  cat >"$T/admin/ldconfig" <<END
+#!/bin/sh
+cat "$SYS"/etc/ld.so.conf.d/*.conf >"$T/folders.conf"
+PATH=/sbin:/usr/sbin:/usr/bin exec ldconfig -X -i -C "$SYS/etc/ld.so.cache" -f "$T/folders.conf"
+END
+  chmod +x "$T"/admin/*
+  export PATH=$T/admin:$PATH
 }
