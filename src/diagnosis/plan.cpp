@@ -148,6 +148,9 @@ std::vector<Fix> plan_of(const Findings& findings) {
                                               : (follows_switch ? Phase::after_select : Phase::repair),
         repair);
   }
+  if (phases[Phase::select].size() > 1) { // a selection is a switch
+    std::erase(phases[Phase::select], std::vector<FixStep>{step::SwitchAgain{}});
+  }
   std::vector<Fix> plan;
   for (const auto& [phase, groups] : phases) {
     for (const std::vector<FixStep>& steps : groups) {

@@ -123,18 +123,16 @@ Fix agree_on_toolkit(const Faults& faults, const PlanFacts& facts) {
   const bool is_requested = merged == step::Select{merged.cuda, merged.cudnn} &&
                             facts.requested.starts_with(merged.cuda) &&
                             facts.requested_cudnn.starts_with(merged.cudnn);
-  const bool only_switches = std::ranges::none_of(faults, [](const Finding* fault) {
-    return std::ranges::any_of(fault->fix.steps, is_one_of<step::Select>);
-  });
+
   Fix selecting = fix_by(merged);
-  if (is_requested || only_switches) {
+  if (is_requested) {
     const auto unmet = std::ranges::find(faults, Cause::selection_unmet, &Finding::cause);
     selecting = unmet != faults.end() ? (*unmet)->fix : fix_by(step::SwitchAgain{});
   }
   for (Finding* fault : faults) {
     std::vector<FixStep>& steps = fault->fix.steps;
-    const auto at = std::ranges::find_if(steps, is_one_of<step::Select, step::SwitchAgain>);
-    if (at != steps.end() && steps != selecting.steps) {
+    const auto at = std::ranges::find_if(steps, is_one_of<step::Select>);
+    if (at != steps.end()) {
       steps.insert(steps.erase(at), selecting.steps.begin(), selecting.steps.end());
     }
   }
