@@ -52,6 +52,9 @@ CLI::Option* declare(CLI::App& app, const Parameter& parameter) {
         ->allow_extra_args(!parameter.is_option())
         ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
   }
+  if (parameter.value.starts_with('[')) { // as in "--python [EXE]"; without a value it gives an empty one
+    option->expected(0, 1);
+  }
   if (!parameter.choices.empty()) {
     const auto complaint = [&parameter](const std::string& value) {
       return contains(parameter.choices, value)

@@ -2,12 +2,14 @@
 
 #include "cli/commands.hpp"
 #include "cli/common/choice.hpp"
+#include "cli/verify_python.hpp"
 #include "fit/compat_state.hpp"
 #include "ops/slurm.hpp"
 #include "registry/config.hpp"
 #include "registry/registration.hpp"
 #include "select/resolve.hpp"
 #include "verify/present.hpp"
+#include "verify/python/present.hpp"
 
 #include <fmt/format.h>
 
@@ -100,13 +102,72 @@ Exit verify_on_slurm(const Invocation& call) {
   return judge_nodes(run, call.arguments.has("--require-gpu")) ? Exit::done : Exit::check_failed;
 }
 
+Exit exit_for(const Invocation& call, Verdict verdict, const std::string& cause) {
+  if (call.arguments.has("--require-gpu") && verdict != Verdict::passed && !is_bad(verdict)) {
+    throw Error{"--require-gpu was given, and " + cause, {}, ErrorKind::check_failed};
+  }
+  return is_bad(verdict) ? Exit::check_failed : Exit::done;
+}
+
+void set_member(Json::Object& members, std::string_view name, Json value) {
+  std::erase_if(members, [&](const auto& member) { return member.first == name; });
+  members.emplace_back(name, std::move(value));
+}
+
+/// Nothing if the selection is too damaged for any program to start under it.
+std::optional<PythonVerification> examine_frameworks(const Invocation& call, const Path& python) try {
+  return verify_python(call, python);
+} catch (const Error& error) {
+  if (error.kind() != ErrorKind::damaged) {
+    throw;
+  }
+  return std::nullopt;
+}
+
+/// The selection, if there is one, and then the frameworks. The worse verdict counts.
+Exit verify_with_python(const Invocation& typed) {
+  const Path python = python_to_verify(typed);
+  const Invocation call = with_venv_of(typed, python);
+  Stage decisive;
+  Json::Object answer{{"host", host_name()}, {"cuda", {}}, {"cudnn", {}}};
+  const bool has_selection = chosen_request(call).cuda.kind != Spec::Kind::system;
+  if (has_selection) {
+    const Result result = examine_chosen(call);
+    show(call, result);
+    decisive = result.verification.decisive();
+    answer = verification_json(result.selection, result.verification);
+  }
+  const auto frameworks =
+      is_bad(decisive.verdict) ? examine_frameworks(call, python) : verify_python(call, python);
+  if (frameworks && (!has_selection || frameworks->decisive().verdict > decisive.verdict)) {
+    decisive = stage_with(frameworks->decisive().verdict, cause_of(*frameworks), frameworks->fix);
+    set_member(answer, "verdict", name_of(decisive.verdict));
+    set_member(answer, "cause", decisive.verdict == Verdict::passed ? Json{} : Json{decisive.detail});
+    set_member(answer, "fix", decisive.fix.empty() ? Json{} : Json{decisive.fix});
+  }
+  if (call.arguments.has("--json")) {
+    answer.emplace_back("python", frameworks ? frameworks_json(*frameworks) : Json{});
+    print_json(std::move(answer));
+  } else if (frameworks) {
+    print((has_selection ? "\n" : "") + format_frameworks(*frameworks));
+  } else {
+    say("the frameworks were not run, because no program can start under this selection");
+  }
+  return exit_for(call, decisive.verdict, decisive.detail);
+}
+
 Exit run_verify(const Invocation& call) {
   require_at_most_one(call.arguments, {"SPEC", "--all"});
+  require_at_most_one(call.arguments, {"--python", "--all"});
+  require_at_most_one(call.arguments, {"--python", "--slurm"});
   if (call.arguments.has("--slurm")) {
     return verify_on_slurm(call);
   }
   if (!call.arguments.rest.empty()) {
     throw Error{"the words after '--' are options for srun", Hint{"add --slurm"}, ErrorKind::usage};
+  }
+  if (call.arguments.has("--python")) {
+    return verify_with_python(call);
   }
   const bool all = call.arguments.has("--all");
   const std::vector<Result> results = all ? examine_all(call) : std::vector{examine_chosen(call)};
@@ -126,12 +187,7 @@ Exit run_verify(const Invocation& call) {
     }
     print_json(std::move(answer));
   }
-  const Verdict verdict = worst.verification.verdict();
-  if (call.arguments.has("--require-gpu") && verdict != Verdict::passed && !is_bad(verdict)) {
-    throw Error{
-        "--require-gpu was given, and " + worst.verification.decisive().detail, {}, ErrorKind::check_failed};
-  }
-  return is_bad(verdict) ? Exit::check_failed : Exit::done;
+  return exit_for(call, worst.verification.verdict(), worst.verification.decisive().detail);
 }
 
 } // namespace
@@ -146,6 +202,10 @@ Command verify_command() {
                      {"--all", "check every toolkit on this host"},
                      {"--full", "also try every GPU, the math libraries, cuBLAS, nvcc and each component"},
                      {"--bench", "also time a large cuBLAS product"},
+                     {.name = "--python",
+                      .help = "also run each framework of this Python, or of the active one",
+                      .value = "[EXE]",
+                      .offer = Offer::files},
                      {"--require-gpu", "exit with 3 unless it passed on a GPU"},
                      {"--slurm", "check each node through srun, whose options follow '--'"},
                      json_option()},
