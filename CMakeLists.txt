@@ -42,7 +42,7 @@ function(sources_of result)
   set(${result} ${found} PARENT_SCOPE)
 endfunction()
 
-sources_of(core_sources util model catalog protocol layout host python project registry select lock fit view activate diagnosis verify doctor hook ops)
+sources_of(core_sources util model catalog protocol layout host python project registry select lock fit view activate diagnosis verify doctor explain hook ops)
 add_library(core STATIC ${core_sources})
 target_include_directories(core PUBLIC src "${PROJECT_BINARY_DIR}/generated")
 target_link_libraries(core PUBLIC header_libraries Elf::Elf Yaml::Yaml)
@@ -52,7 +52,7 @@ set_source_files_properties(src/util/fmt_library.cpp PROPERTIES SKIP_PRECOMPILE_
 # Most of a small file's compile time goes on the standard library's templates, so each of these folders is compiled
 # as one file. Tools that want a command for every file pass -DCUDAENV_UNITY=OFF.
 set_target_properties(core PROPERTIES UNITY_BUILD ${CUDAENV_UNITY} UNITY_BUILD_MODE GROUP)
-foreach(folder catalog layout host python project select view activate verify hook ops)
+foreach(folder catalog layout host python project select view activate verify explain hook ops)
   sources_of(folder_sources ${folder})
   set_source_files_properties(${folder_sources} PROPERTIES UNITY_GROUP ${folder})
 endforeach()

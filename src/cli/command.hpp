@@ -48,6 +48,7 @@ struct Command {
     none,
     after_dashes, ///< the words after "--" are passed on
     program,      ///< the same, and without "--" the first word starts them
+    text,         ///< every word that is no option is passed on, even one that starts with a dash
   };
 
   std::string name;

@@ -11,6 +11,7 @@ Command current_command();
 Command doctor_command();
 Command env_command();
 Command exec_command();
+Command explain_command();
 Command export_command();
 Command global_command();
 Command hook_command();

@@ -19,8 +19,33 @@ std::size_t skip_options(const Command& command, const Strings& words, std::size
   return std::min(from, words.size());
 }
 
+/// Leaves only the options in `words`. Before the text starts, a lone "--word" is a mistyped option.
+Strings split_off_text(const Command& command, Strings& words) {
+  Strings options;
+  Strings text;
+  for (auto word = words.begin(); word != words.end(); ++word) {
+    if (*word == "--" && text.empty()) {
+      text.assign(word + 1, words.end());
+      break;
+    }
+    const auto known =
+        std::ranges::find(command.parameters, word->substr(0, word->find('=')), &Parameter::name);
+    const bool is_known = known != command.parameters.end() && known->is_option();
+    const bool may_be_option = *word == "-h" || (word->starts_with("--") && !contains_text(*word, " "));
+    (is_known || (text.empty() && may_be_option) ? options : text).push_back(*word);
+    if (is_known && !known->value.empty() && *word == known->name && word + 1 != words.end()) {
+      options.push_back(*++word);
+    }
+  }
+  words = std::move(options);
+  return text;
+}
+
 /// Takes off the end of `words` what is passed on unread.
 Strings split_off_rest(const Command& command, Strings& words) {
+  if (command.rest == Command::Rest::text) {
+    return split_off_text(command, words);
+  }
   auto end = std::ranges::find(words, "--");
   if (command.rest == Command::Rest::program) {
     // "exec 11.2 -- git log" has a SPEC; "exec git log -- file" has none.
@@ -116,7 +141,8 @@ Exit dispatch(const std::vector<Command>& commands, Strings words, const Host& h
     usage.text = fmt::format("see 'cudaenv {} --help'", command.name);
     Strings own{words.begin() + 1, words.end()};
     rest = split_off_rest(command, own); // CLI11 has no way to pass words on unread
-    words.resize(own.size() + 1);
+    words.resize(1);
+    append_all(words, own);
     parser->callback([&, parser] {
       const Store store = Store::of(host);
       status = run_command(command, {{host, store}, arguments_of(*parser, command, rest)});

@@ -20,6 +20,8 @@ set(sources
     layout/component_files layout/components layout/cudnn_quirks layout/host_parts layout/version_files layout/wheels
     select/pin select/pin_edit select/pin_line select/tuning
     fit/wheel_copies activate/changes activate/list_edit activate/other_tools activate/record activate/switch
+    diagnosis/cause diagnosis/cuda_errors diagnosis/fix
+    explain/causes explain/log_text explain/messages explain/pattern explain/scanner
     installer/plan/manifest installer/plan/names)
 list(TRANSFORM sources REPLACE "(.+)" "${src}/\\1.cpp")
 file(GLOB_RECURSE whole_folders "${src}/catalog/*.cpp" "${src}/project/*.cpp")
@@ -37,7 +39,12 @@ set_source_files_properties("${src}/util/fmt_library.cpp" PROPERTIES SKIP_PRECOM
 file(GLOB targets CONFIGURE_DEPENDS *.cpp)
 foreach(source IN LISTS targets)
   get_filename_component(name "${source}" NAME_WE)
-  add_executable(${name} "${source}")
+  # A target also gets the source of each header that it includes, if the library lacks it.
+  file(STRINGS "${source}" own_sources REGEX "^#include \"[a-z_]+/.+\\.hpp\"")
+  list(TRANSFORM own_sources REPLACE "^#include \"(.+)\\.hpp\"" "${src}/\\1.cpp")
+  list(REMOVE_ITEM own_sources ${sources} ${whole_folders})
+  file(GLOB existing_sources "${source}" ${own_sources})
+  add_executable(${name} ${existing_sources})
   target_link_libraries(${name} PRIVATE parsers)
   target_precompile_headers(${name} REUSE_FROM parsers)
 endforeach()

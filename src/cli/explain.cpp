@@ -1,0 +1,96 @@
+#include "explain/explain.hpp"
+
+#include "cli/commands.hpp"
+#include "doctor/report.hpp"
+#include "hook/shells.hpp"
+#include "util/descriptor.hpp"
+
+#include <fcntl.h>
+
+namespace cudaenv {
+namespace {
+
+explain::Sightings scan_stream(int descriptor, const Path& name) {
+  explain::Scanner scanner;
+  std::string buffer(64 * k_kib, '\0');
+  while (true) {
+    const ssize_t count = ::read(descriptor, buffer.data(), buffer.size());
+    if (count == 0) {
+      return scanner.finish();
+    }
+    if (count > 0) {
+      scanner.feed({buffer.data(), static_cast<std::size_t>(count)});
+    } else if (errno != EINTR) {
+      throw file_error("read", name);
+    }
+  }
+}
+
+explain::Sightings scan_input(const Strings& words) {
+  if (words.empty() && ::isatty(STDIN_FILENO) != 0) {
+    throw Error{"explain needs an error message",
+                Hint{"give it in quotes, name a log file, or pipe a log: COMMAND 2>&1 | cudaenv explain"},
+                ErrorKind::usage};
+  }
+  if (words.empty() || words == Strings{"-"}) {
+    return scan_stream(STDIN_FILENO, "the standard input");
+  }
+  if (words.size() == 1 && is_present(words.front())) {
+    const Descriptor file{::open(words.front().c_str(), O_RDONLY | O_CLOEXEC)};
+    if (!file) {
+      throw file_error("read", words.front());
+    }
+    return scan_stream(file.get(), words.front());
+  }
+  return explain::scan(join(words, " "));
+}
+
+Error unknown_message(const Strings& words) {
+  const bool is_path = words.size() == 1 && !contains_text(words.front(), " ") &&
+                       (contains_text(words.front(), "/") || words.front().ends_with(".log"));
+  return Error{
+      is_path && !is_present(words.front()) ? "I do not know this one, and no file has that name"
+                                            : "I do not know this one",
+      Hint{"give the whole log, or run 'cudaenv doctor --run -- COMMAND' to see what the program loads"}};
+}
+
+Exit run_explain(const Invocation& call) {
+  const Arguments& arguments = call.arguments;
+  const explain::Sightings sightings = scan_input(arguments.rest);
+  if (sightings.empty()) {
+    if (arguments.has("--json")) {
+      print_json(doctor::findings_json({}, {}));
+    }
+    throw unknown_message(arguments.rest);
+  }
+  doctor::SystemSnapshot snapshot =
+      doctor::take_snapshot(call.host, call.store, {.python = arguments.value("--python")});
+  const Findings findings = explain::explain_sightings(sightings, snapshot);
+  const Audience audience = doctor::audience_of(snapshot, typed_syntax(call.host));
+  if (arguments.has("--json")) {
+    print_json(doctor::findings_json(findings, audience));
+  } else {
+    print_line(trim(doctor::format_findings(findings, audience, Stream::results)));
+  }
+  return Exit::done;
+}
+
+} // namespace
+
+Command explain_command() {
+  return {.name = "explain",
+          .summary = "Give the cause of an error message or a log, checked against this machine",
+          .parameters = {{.name = "TEXT",
+                          .help = "the message, a log file, or - for the standard input (the default)",
+                          .offer = Offer::files,
+                          .count = Parameter::Count::many},
+                         {.name = "--python",
+                          .help = "check against this Python's packages, not the active environment's",
+                          .value = "EXE",
+                          .offer = Offer::files},
+                         json_option()},
+          .run = run_explain,
+          .rest = Command::Rest::text};
+}
+
+} // namespace cudaenv
