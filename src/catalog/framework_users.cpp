@@ -11,8 +11,16 @@ namespace {
 std::vector<UserTraits> make_user_traits() {
   const Framework torch = Framework::torch;
   return {
-      {.package = "torchaudio", .framework = torch, .compares_cuda = 2, .is_on_framework_index = true},
-      {.package = "torchvision", .framework = torch, .compares_cuda = 1, .is_on_framework_index = true},
+      {.package = "torchaudio",
+       .framework = torch,
+       .compares_cuda = 2,
+       .is_on_framework_index = true,
+       .names_its_build = true},
+      {.package = "torchvision",
+       .framework = torch,
+       .compares_cuda = 1,
+       .is_on_framework_index = true,
+       .names_its_build = true},
       {.package = "xformers", .framework = torch, .is_on_framework_index = true},
       {.package = "vllm",
        .framework = torch,
@@ -28,6 +36,13 @@ std::vector<UserTraits> make_user_traits() {
       {.package = "cuda-core", .chooses_binary = true, .chooses_by_package = "cuda-bindings"},
       {.package = "llama-cpp-python", .build_variables = {"CMAKE_ARGS=-DGGML_CUDA=on"}},
   };
+}
+
+const Table& torch_users() {
+  static const Table k_table{
+#include "embedded/torch-users.tsv.inc"
+  };
+  return k_table;
 }
 
 /// The digits that follow `word` at `at`, perhaps after a separator.
@@ -92,11 +107,8 @@ bool is_framework_symbol(Framework framework, std::string_view symbol) {
 }
 
 std::string releases_for_torch(std::string_view package, const Version& torch) {
-  static const Table k_table{
-#include "embedded/torch-users.tsv.inc"
-  };
   std::string later;
-  for (const Table::Row& row : k_table.rows()) {
+  for (const Table::Row& row : torch_users().rows()) {
     if (row["package"] != package) {
       continue;
     }
@@ -108,6 +120,15 @@ std::string releases_for_torch(std::string_view package, const Version& torch) {
     later = row.version("torch") < torch.series() ? ">" + last : "";
   }
   return later;
+}
+
+Version torch_for_release(std::string_view package, const Version& release) {
+  for (const Table::Row& row : torch_users().rows()) {
+    if (row["package"] == package && row.version("first") <= release && release <= row.version("last")) {
+      return row.version("torch");
+    }
+  }
+  return {};
 }
 
 Version cuda_in_name(std::string_view name) {

@@ -12,6 +12,7 @@ struct UserTraits {
   /// On import it compares so many numbers of its CUDA with its framework's, and refuses if they differ.
   std::size_t compares_cuda = 0;
   bool is_on_framework_index = false; ///< the framework's index has a build of it for each of its own
+  bool names_its_build = false;       ///< there, its version ends in the build's name, as 0.26.0+cu130 does
   Strings build_variables;            ///< without these, a build from source has no CUDA
 
   // Where its makers keep builds of their own, at INDEX/VERSION/BUILD:
@@ -40,6 +41,9 @@ bool is_framework_symbol(Framework framework, std::string_view symbol);
 
 /// The releases of a package that go with this PyTorch, such as ">=0.20.0,<=0.20.1". Empty if unknown.
 std::string releases_for_torch(std::string_view package, const Version& torch);
+
+/// The PyTorch, as major.minor, that a release of a package is made for. Empty if unknown.
+Version torch_for_release(std::string_view package, const Version& release);
 
 /// The CUDA that a build's tag or a path names: 12.4 of "pt25cu124", 12 of "core/cu12/x.so". May be empty.
 Version cuda_in_name(std::string_view name);

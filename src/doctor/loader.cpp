@@ -24,7 +24,30 @@ bool draws_attention(const Path& file) {
 } // namespace
 
 Loader::Loader(Host host, std::vector<CachedLibrary> cache, Paths wheels)
-    : m_host{std::move(host)}, m_cache{std::move(cache)}, m_wheels{std::move(wheels)} {}
+    : m_host{std::make_shared<const Host>(std::move(host))},
+      m_cache{std::make_shared<const std::vector<CachedLibrary>>(std::move(cache))}, m_wheels{
+                                                                                         std::move(wheels)} {}
+
+Loader Loader::continued(Paths wheels) const {
+  Loader later;
+  later.m_host = m_host;
+  later.m_cache = m_cache;
+  later.m_wheels = std::move(wheels);
+  later.m_program = m_program;
+  later.m_loaded->earlier = m_loaded;
+  return later;
+}
+
+std::vector<const Library*> Loader::all_libraries() const {
+  std::vector<const Library*> all;
+  for (const Loaded* part = m_loaded.get(); part != nullptr; part = part->earlier.get()) {
+    auto at = all.begin();
+    for (const Library& library : part->libraries) {
+      at = std::next(all.insert(at, &library));
+    }
+  }
+  return all;
+}
 
 void Loader::add_folders(std::vector<Place>& folders, std::string_view list, Via via,
                          const Library* owner) const {
@@ -39,7 +62,7 @@ void Loader::add_folders(std::vector<Place>& folders, std::string_view list, Via
     if (contains_text(folder, "LIB")) {
       folder = with_token(folder, "LIB", default_library_folders("/").front().relative_path());
     }
-    folders.push_back({m_host.cwd / folder, via, entry, owner});
+    folders.push_back({m_host->cwd / folder, via, entry, owner});
   }
 }
 
@@ -58,7 +81,7 @@ std::vector<Place> Loader::folders_before_cache(const Library* user) const {
     }
     add_rpath(m_program);
   }
-  add_folders(folders, replace_all(m_host.environment.get("LD_LIBRARY_PATH"), ";", ":"), Via::library_path,
+  add_folders(folders, replace_all(m_host->environment.get("LD_LIBRARY_PATH"), ";", ":"), Via::library_path,
               nullptr);
   if (has_runpath) {
     add_folders(folders, *user->linkage.runpath, Via::runpath, user);
@@ -73,9 +96,9 @@ std::vector<Place> Loader::folders_after_cache(std::string_view name) const {
       folders.push_back({path, via});
     }
   };
-  add(default_library_folders(m_host.sysroot), Via::default_folder);
+  add(default_library_folders(m_host->sysroot), Via::default_folder);
   // A sysroot stands for the machine's CUDA. It need not hold a C library.
-  if (m_host.sysroot != "/" && !is_cuda_library(name) && !is_driver_library(name)) {
+  if (m_host->sysroot != "/" && !is_cuda_library(name) && !is_driver_library(name)) {
     add(default_library_folders("/"), Via::default_folder);
   }
   add(m_wheels, Via::wheel);
@@ -93,12 +116,12 @@ std::vector<Place> Loader::places(const std::string& name, const Library* user) 
     }
   };
   if (contains_text(name, "/")) {
-    try_folders({{m_host.cwd}});
+    try_folders({{m_host->cwd}});
     return found;
   }
   try_folders(folders_before_cache(user != nullptr ? user : m_program));
   std::vector<Place> in_cache;
-  for (const CachedLibrary& cached : m_cache) {
+  for (const CachedLibrary& cached : *m_cache) {
     if (cached.name == name) {
       in_cache.push_back({cached.path.parent_path(), Via::cache});
     }
@@ -118,7 +141,7 @@ Strings Loader::visible_names(std::string_view prefix, const Library* user) cons
       std::ranges::move(list_names(folder.path, prefix), std::back_inserter(names));
     }
   }
-  for (const CachedLibrary& cached : m_cache) {
+  for (const CachedLibrary& cached : *m_cache) {
     if (cached.name.starts_with(prefix)) {
       names.push_back(cached.name);
     }
@@ -129,25 +152,36 @@ Strings Loader::visible_names(std::string_view prefix, const Library* user) cons
 }
 
 const Library* Loader::loaded(std::string_view name) const {
-  const auto found = m_by_name.find(name);
-  return found != m_by_name.end() ? found->second : nullptr;
+  for (const Loaded* part = m_loaded.get(); part != nullptr; part = part->earlier.get()) {
+    if (const auto found = part->by_name.find(name); found != part->by_name.end()) {
+      return found->second;
+    }
+  }
+  return nullptr;
 }
 
-Library* Loader::load(const Place& place, const Lookup& lookup) {
-  Library*& library = m_by_file[change_stamp(place.path)];
+const Library* Loader::load(const Place& place, const Lookup& lookup) {
+  const std::string stamp = change_stamp(place.path);
+  const Library* library = nullptr;
+  for (const Loaded* part = m_loaded.get(); part != nullptr && library == nullptr;
+       part = part->earlier.get()) {
+    const auto found = part->by_file.find(stamp);
+    library = found != part->by_file.end() ? found->second : nullptr;
+  }
   if (library == nullptr) {
     const auto elf = ElfFile::open(place.path);
     if (!elf || elf->is_truncated()) {
       return nullptr;
     }
-    library =
-        &m_libraries.emplace_back(Library{lookup.name, place, real_path(place.path).value_or(place.path),
-                                          *elf, elf->linkage(), lookup.user, lookup.linked});
-    if (!library->linkage.soname.empty()) {
-      m_by_name.emplace(library->linkage.soname, library);
+    library = &m_loaded->libraries.emplace_back(Library{lookup.name, place,
+                                                        real_path(place.path).value_or(place.path), *elf,
+                                                        elf->linkage(), lookup.user, lookup.linked});
+    m_loaded->by_file.emplace(stamp, library);
+    if (!library->linkage.soname.empty() && loaded(library->linkage.soname) == nullptr) {
+      m_loaded->by_name.emplace(library->linkage.soname, library);
     }
   }
-  m_by_name.emplace(lookup.name, library);
+  m_loaded->by_name.emplace(lookup.name, library);
   return library;
 }
 
@@ -164,8 +198,8 @@ Lookup Loader::look_up(const std::string& name, const Library* user, bool linked
 
 void Loader::load_what_is_needed() {
   // Breadth first: the order decides whose search path finds a library that several need.
-  for (; m_completed < m_libraries.size(); ++m_completed) {
-    const Library& library = m_libraries[m_completed];
+  for (; m_completed < libraries().size(); ++m_completed) {
+    const Library& library = libraries()[m_completed];
     if (library.place.via == Via::mapped) {
       continue;
     }
@@ -183,12 +217,13 @@ void Loader::start(const Path& program) {
   if (!program.empty()) {
     m_program = load({program}, {.name = program});
   }
-  const std::string list = m_host.environment.get("LD_PRELOAD");
+  const std::string list = m_host->environment.get("LD_PRELOAD");
   for (const std::string& name : split(replace_all(list, " ", ":"), ':')) {
-    const std::size_t before = m_libraries.size();
+    const std::size_t before = libraries().size();
     // The loader only warns of a preload that it cannot find.
-    if (!name.empty() && look_up(name, m_program, true).found != nullptr && m_libraries.size() > before) {
-      m_libraries.back().place = {m_libraries.back().place.path, Via::preload, name};
+    if (!name.empty() && look_up(name, m_program, true).found != nullptr && libraries().size() > before) {
+      Place& place = m_loaded->libraries.back().place;
+      place = {place.path, Via::preload, name};
     }
   }
   load_what_is_needed();

@@ -29,6 +29,7 @@ struct Library {
   Linkage linkage;
   const Library* user = nullptr; ///< who first asked for it
   bool linked = false;           ///< `user` lists it as needed, and so hands its RPATH down
+  ElfExports exports{elf};
 };
 
 /// One request for a library, and how it ended.
@@ -50,6 +51,10 @@ public:
   Loader(const Loader&) = delete;
   Loader(Loader&&) = default;
 
+  /// The same process a little later, with other folders to try last. It shares what is loaded so far, and
+  /// its `libraries` and `lookups` are only those that follow.
+  Loader continued(Paths wheels) const;
+
   /// Takes a file that a running process has mapped as loaded. Call it before `start`.
   void adopt(const Path& file);
 
@@ -69,25 +74,34 @@ public:
   const Library* loaded(std::string_view name) const;
 
   const Library* program() const { return m_program; }
-  const std::deque<Library>& libraries() const { return m_libraries; }
+  const std::deque<Library>& libraries() const { return m_loaded->libraries; }
+  /// Those, after the libraries of the loader that this one continues.
+  std::vector<const Library*> all_libraries() const;
   const std::vector<Lookup>& lookups() const { return m_lookups; }
 
 private:
+  struct Loaded {
+    std::shared_ptr<const Loaded> earlier;
+    std::deque<Library> libraries;
+    std::map<std::string, const Library*, std::less<>> by_name;
+    std::map<std::string, const Library*> by_file;
+  };
+
+  Loader() = default;
+
   void add_folders(std::vector<Place>& folders, std::string_view list, Via via, const Library* owner) const;
   std::vector<Place> folders_before_cache(const Library* user) const;
   std::vector<Place> folders_after_cache(std::string_view name) const;
   Lookup look_up(const std::string& name, const Library* user, bool linked);
-  Library* load(const Place& place, const Lookup& lookup);
+  const Library* load(const Place& place, const Lookup& lookup);
   void load_what_is_needed();
 
-  Host m_host;
-  std::vector<CachedLibrary> m_cache;
+  std::shared_ptr<const Host> m_host;
+  std::shared_ptr<const std::vector<CachedLibrary>> m_cache;
   Paths m_wheels;
   const Library* m_program = nullptr;
-  std::deque<Library> m_libraries;
+  std::shared_ptr<Loaded> m_loaded = std::make_shared<Loaded>();
   std::size_t m_completed = 0; ///< so many libraries have had their needs looked up
-  std::map<std::string, Library*, std::less<>> m_by_name;
-  std::map<std::string, Library*> m_by_file;
   std::vector<Lookup> m_lookups;
 };
 

@@ -12,6 +12,7 @@ namespace cudaenv::doctor {
 namespace {
 
 constexpr std::size_t k_longest_command = 60;
+constexpr std::size_t k_most_packages_named = 6;
 
 /// In the order of `Via`.
 constexpr std::array k_via_names{"path",    "mapped", "LD_PRELOAD", "RPATH", "LD_LIBRARY_PATH",
@@ -124,13 +125,50 @@ Json compat_json(const SystemSnapshot& snapshot) {
                       {"fitted", is_fitted(snapshot, process.loader.loaded(k_driver_soname)->place)}};
 }
 
+std::vector<const JudgedPackage*> judged_packages(const SystemSnapshot& snapshot) {
+  std::vector<const JudgedPackage*> packages;
+  for (const SimulatedProcess* process : snapshot.all_processes()) {
+    if (process->package) {
+      packages.push_back(&*process->package);
+    }
+  }
+  std::ranges::sort(packages, {}, [](const JudgedPackage* judged) { return judged->user.package.name; });
+  return packages;
+}
+
+std::string packages_line(const std::vector<const JudgedPackage*>& packages) {
+  Strings names;
+  for (std::size_t i = 0; i < std::min(packages.size(), k_most_packages_named); ++i) {
+    names.push_back(packages[i]->user.package.name);
+  }
+  const std::size_t others = packages.size() - names.size();
+  return join(names, ", ") + (others > 0 ? fmt::format(" and {} more", others) : "");
+}
+
+Json packages_json(const SystemSnapshot& snapshot) {
+  Json::Array packages;
+  for (const JudgedPackage* judged : judged_packages(snapshot)) {
+    const CudaUser& user = judged->user;
+    Json::Array majors;
+    for (const int major : user.cuda_majors) {
+      majors.emplace_back(std::to_string(major));
+    }
+    packages.emplace_back(Json::Object{
+        {"name", user.package.name},
+        {"version", text_or_null(user.package.version)},
+        {"framework", judged->framework ? Json{name_of(judged->framework->release.framework)} : Json{}},
+        {"cuda", majors}});
+  }
+  return packages;
+}
+
 Json libraries_json(const SystemSnapshot& snapshot) {
   Json::Array libraries;
-  for (const SimulatedProcess& process : snapshot.processes) {
-    for (const Library& library : process.loader.libraries()) {
+  for (const SimulatedProcess* process : snapshot.all_processes()) {
+    for (const Library& library : process->loader.libraries()) {
       if (const std::string name = Path{library.name}.filename(); is_nvidia_library(name)) {
         libraries.emplace_back(
-            Json::Object{{"for", process.title},
+            Json::Object{{"for", process->title},
                          {"soname", name},
                          {"path", library.real},
                          {"via", k_via_names.at(static_cast<std::size_t>(library.place.via))}});
@@ -172,6 +210,9 @@ std::vector<Row> overview_rows(const SystemSnapshot& snapshot) {
                          ? "none in " + snapshot.python->program.string()
                          : "none");
   }
+  if (const auto packages = judged_packages(snapshot); !packages.empty()) {
+    add("Packages", packages_line(packages));
+  }
   for (const Gpu& gpu : snapshot.gpus) {
     add("GPU", gpu_line(gpu));
     for (const GpuProcess& process : gpu.processes) {
@@ -201,6 +242,7 @@ Json::Object overview_json(const SystemSnapshot& snapshot) {
           {"cuda", text_or_null(snapshot.toolkit ? snapshot.toolkit->version : Version{})},
           {"cudnn", text_or_null(cudnn != nullptr ? release_of(snapshot, cudnn->real).first(3) : Version{})},
           {"frameworks", frameworks},
+          {"packages", packages_json(snapshot)},
           {"gpus", gpus},
           {"libraries", libraries_json(snapshot)}};
 }

@@ -1,6 +1,7 @@
 #include "doctor/simulated_process.hpp"
 
 #include "catalog/file_names.hpp"
+#include "catalog/framework_users.hpp"
 #include "catalog/kinds.hpp"
 #include "catalog/toolkits.hpp"
 #include "doctor/libraries.hpp"
@@ -46,10 +47,15 @@ Strings parts_named_by(const Library& library) {
 
 /// From version 8 on, cuDNN opens its sub-libraries by name, so each is searched for on its own.
 void open_cudnn_parts(SimulatedProcess& process, const Library& cudnn) {
-  const std::string suffix = ".so." + version_in_name(cudnn.linkage.soname).text();
+  // A wheel's renamed copy has its whole release in its soname, and still asks for its parts by their own
+  // names.
+  const Version release = version_in_name(cudnn.linkage.soname);
+  const std::string suffix = ".so." + release.first(1).text();
   const Strings required = parts_named_by(cudnn);
   for (const std::string& stem : required) {
-    open(process, stem + suffix, &cudnn, Need::required);
+    const std::string exact = stem + ".so." + release.text();
+    const bool has_exact = release.size() > 1 && !process.loader.places(exact, &cudnn).empty();
+    open(process, has_exact ? exact : stem + suffix, &cudnn, Need::required);
   }
   // libcudnn_graph opens the engines, and does without those that it does not find.
   const Library* const graph = process.loader.loaded("libcudnn_graph" + suffix);
@@ -74,31 +80,6 @@ Version runtime_of(const SimulatedProcess& process) {
   const Library* const runtime = process.library("libcudart");
   const Version version = runtime != nullptr ? version_in_name(runtime->real.filename().native()) : Version{};
   return version.empty() ? version : Version{version.major(), version.minor()};
-}
-
-SimulatedProcess finish(SimulatedProcess process) {
-  const auto& libraries = process.loader.libraries();
-  for (std::size_t i = 0; i < libraries.size(); ++i) { // NOLINT(modernize-loop-convert): it grows meanwhile
-    if (library_stem(libraries[i].linkage.soname) == "libcudnn") {
-      open_cudnn_parts(process, libraries[i]);
-    }
-  }
-  open(process, std::string{k_driver_soname}, process.library("libcudart"), Need::none);
-  if (process.cuda.empty()) {
-    process.cuda = runtime_of(process);
-    process.cuda_is_floor = process.cuda.major() >= 11; // one soname serves a whole major
-  }
-  return process;
-}
-
-/// Of several versions that a program is ready to use, it needs one.
-void open_one_of(SimulatedProcess& process, const Strings& names, const Library& caller, Need need) {
-  const auto found = std::ranges::find_if(names, [&](const std::string& name) {
-    return process.loader.loaded(name) != nullptr || !process.loader.places(name, &caller).empty();
-  });
-  const auto newest =
-      std::ranges::max_element(names, {}, [](const std::string& name) { return version_in_name(name); });
-  open(process, found != names.end() ? *found : *newest, &caller, need);
 }
 
 /// A file that `caller` names, if the caller's own search path or folder has it.
@@ -188,6 +169,30 @@ void open_wheels(SimulatedProcess& process, const Paths& folders) {
 
 } // namespace
 
+SimulatedProcess finish(SimulatedProcess process) {
+  const auto& libraries = process.loader.libraries();
+  for (std::size_t i = 0; i < libraries.size(); ++i) { // NOLINT(modernize-loop-convert): it grows meanwhile
+    if (library_stem(without_wheel_hash(libraries[i].linkage.soname)) == "libcudnn") {
+      open_cudnn_parts(process, libraries[i]);
+    }
+  }
+  open(process, std::string{k_driver_soname}, process.library("libcudart"), Need::none);
+  if (process.cuda.empty()) {
+    process.cuda = runtime_of(process);
+    process.cuda_is_floor = process.cuda.major() >= 11; // one soname serves a whole major
+  }
+  return process;
+}
+
+void open_one_of(SimulatedProcess& process, const Strings& names, const Library& caller, Need need) {
+  const auto found = std::ranges::find_if(names, [&](const std::string& name) {
+    return process.loader.loaded(name) != nullptr || !process.loader.places(name, &caller).empty();
+  });
+  const auto newest =
+      std::ranges::max_element(names, {}, [](const std::string& name) { return version_in_name(name); });
+  open(process, found != names.end() ? *found : *newest, &caller, need);
+}
+
 const Library* SimulatedProcess::library(std::string_view stem) const {
   const auto found = std::ranges::find_if(loader.libraries(), [&](const Library& library) {
     return library_stem(library.linkage.soname) == stem || library_stem(library.name) == stem;
@@ -260,6 +265,10 @@ SimulatedProcess load_framework(const ProcessStart& start, const PythonEnvironme
     open_wheels(process, wheels);
   }
   return finish(std::move(process));
+}
+
+SimulatedProcess load_python(const ProcessStart& start, const PythonEnvironment& python) {
+  return begin(SimulatedProcess::Kind::program, "Python", start, python.program);
 }
 
 SimulatedProcess load_wheels(const ProcessStart& start, const PythonEnvironment& python) {

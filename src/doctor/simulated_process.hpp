@@ -2,6 +2,7 @@
 #pragma once
 
 #include "doctor/loader.hpp"
+#include "python/cuda_users.hpp"
 #include "python/frameworks.hpp"
 
 namespace cudaenv::doctor {
@@ -10,11 +11,39 @@ namespace cudaenv::doctor {
 enum class Need {
   required,
   optional, ///< a part of the program, such as its profiler, does without
+  plugin,   ///< only a package's plug-in needs it, which the package does without
   none,     ///< we only wanted to see who wins, or another check speaks of it
 };
 
+/// How a package's build does not go with its framework.
+struct Misfit {
+  enum class Kind {
+    cuda_library,      ///< it needs the libraries of another CUDA, and they are not found
+    cuda_symbol,       ///< it needs a later minor's runtime than the framework brings
+    cuda_refused,      ///< it loads, compares its CUDA with the framework's, and gives up
+    cuda_differs,      ///< it loads, and brings a second CUDA into the process
+    no_binary,         ///< it has a binary for each of several CUDAs, and none for this one
+    framework_library, ///< it needs a library that this build of the framework lacks
+    framework_symbol,  ///< likewise a symbol
+    unknown_symbol,    ///< it imports what nothing defines, and the name does not tell whose that is
+  };
+
+  Kind kind;
+  Version cuda;    ///< what the package is built for or, with `no_binary`, looks for; may be empty
+  Path file;       ///< the first of its files that shows it; may be empty
+  Strings missing; ///< sonames or symbols
+};
+
+struct JudgedPackage {
+  CudaUser user;
+  std::optional<InstalledFramework> framework; ///< that is loaded before it
+  Version framework_cuda;
+  std::optional<Misfit> misfit; ///< whatever else fails in the process then follows from this
+  bool has_own_cuda = false;    ///< it has no framework, and cannot do without CUDA's libraries
+};
+
 struct SimulatedProcess {
-  enum class Kind { environment, program, framework, wheels };
+  enum class Kind { environment, program, framework, wheels, package };
 
   Kind kind = Kind::environment;
   std::string title;
@@ -24,6 +53,7 @@ struct SimulatedProcess {
   std::optional<FrameworkBuild> build;
   Version cuda;               ///< the major.minor that it was built for or runs on; may be empty
   bool cuda_is_floor = false; ///< it may be any later one of that major
+  std::optional<JudgedPackage> package;
 
   /// The first loaded library with this stem, such as "libcudnn".
   const Library* library(std::string_view stem) const;
@@ -47,6 +77,15 @@ SimulatedProcess load_program(const ProcessStart& start, const Path& program);
 
 SimulatedProcess load_framework(const ProcessStart& start, const PythonEnvironment& python,
                                 const InstalledFramework& framework);
+
+/// Python with nothing imported.
+SimulatedProcess load_python(const ProcessStart& start, const PythonEnvironment& python);
+
+/// Of several versions of a library that `caller` is ready to use, it needs one.
+void open_one_of(SimulatedProcess& process, const Strings& names, const Library& caller, Need need);
+
+/// Opens what the loaded libraries open later, which is cuDNN's parts and the driver.
+SimulatedProcess finish(SimulatedProcess process);
 
 /// NVIDIA's wheels, where no known framework uses them.
 SimulatedProcess load_wheels(const ProcessStart& start, const PythonEnvironment& python);

@@ -1,7 +1,11 @@
 #include "doctor/snapshot.hpp"
 
+#include "catalog/file_names.hpp"
+#include "catalog/framework_users.hpp"
 #include "catalog/kinds.hpp"
 #include "doctor/advice.hpp"
+#include "doctor/libraries.hpp"
+#include "doctor/load_packages.hpp"
 #include "host/driver.hpp"
 #include "layout/owner.hpp"
 #include "registry/config.hpp"
@@ -49,6 +53,12 @@ Path what_runs(const Host& host, const Path& program) {
     if (is_python(word)) {
       return locate(host, word);
     }
+  }
+  // pip and uv start a console script through sh where the interpreter's path is long, has a space or may
+  // move.
+  if (const Path beside = real_path(program).value_or(program).parent_path() / "python";
+      contains_text(head, "\n'''exec' ") && is_file(beside)) {
+    return beside;
   }
   if (const auto python = program.extension() == ".py" ? active_python(host) : std::nullopt) {
     return python->program;
@@ -152,9 +162,70 @@ void add_frameworks(SystemSnapshot& snapshot, const ProcessStart& start) {
   }
 }
 
+/// The environment in whose site-packages a shared object lies.
+std::optional<PythonEnvironment> python_around(const Host& host, const Path& file) {
+  if (library_stem(file.filename().native()).empty()) {
+    return std::nullopt;
+  }
+  for (Path site = file.parent_path(); site.has_relative_path(); site = site.parent_path()) {
+    if (site.filename() != "site-packages" && site.filename() != "dist-packages") {
+      continue;
+    }
+    const Path bin = site.parent_path().parent_path().parent_path() / "bin";
+    for (const Path& program : {bin / site.parent_path().filename(), bin / "python"}) {
+      if (is_file(program)) {
+        return with_packages(host, python_environment_of(program));
+      }
+    }
+    return active_python(host); // as for ~/.local, which has no interpreter
+  }
+  return std::nullopt;
+}
+
+/// If PROGRAM is a package's shared object, loads it as Python would: after its framework.
+void add_package_file(SystemSnapshot& snapshot, const ProcessStart& start, const Path& file) {
+  auto python = python_around(snapshot.host, file);
+  std::vector<PackageContents> contents = python ? read_contents(*python) : std::vector<PackageContents>{};
+  const PackageContents* const owner = owner_of(contents, file);
+  if (owner == nullptr || is_nvidia_library(file.filename().native())) {
+    return;
+  }
+  CudaUser user = examine_package(*owner);
+  const auto own_framework = framework_of_package(user.package.name);
+  user.framework = own_framework ? own_framework : user.framework;
+  snapshot.judges_one_file = true;
+  snapshot.python = std::move(python);
+  snapshot.contents = std::move(contents);
+  snapshot.frameworks = find_frameworks(*snapshot.python);
+  std::erase_if(snapshot.frameworks, [&](const InstalledFramework& framework) {
+    return framework.release.framework != user.framework;
+  });
+  for (const InstalledFramework& framework : snapshot.frameworks) {
+    if (framework.uses_cuda) {
+      snapshot.processes.push_back(load_framework(start, *snapshot.python, framework));
+    }
+  }
+  SimulatedProcess process = load_package_file(snapshot, start, std::move(user), file);
+  (snapshot.processes.empty() ? snapshot.processes : snapshot.package_processes)
+      .push_back(std::move(process));
+}
+
+void add_packages(SystemSnapshot& snapshot, const ProcessStart& start) {
+  PackageSurvey survey = survey_packages(snapshot.contents);
+  snapshot.damaged_files = std::move(survey.damaged);
+  for (SimulatedProcess& process : load_packages(snapshot, start, std::move(survey.users))) {
+    const bool is_new_cuda = process.package->has_own_cuda &&
+                             std::ranges::none_of(snapshot.processes, [&](const SimulatedProcess& other) {
+                               return other.cuda.major() == process.cuda.major();
+                             });
+    (is_new_cuda ? snapshot.processes : snapshot.package_processes).push_back(std::move(process));
+  }
+}
+
 /// What takes any toolkit of a major runs on the one whose runtime it gets.
 void refine_cuda(const SystemSnapshot& snapshot, SimulatedProcess& process) {
-  const Library* const runtime = process.cuda_is_floor ? process.library("libcudart") : nullptr;
+  const Library* const runtime =
+      process.cuda_is_floor && !process.package ? process.library("libcudart") : nullptr;
   const Version release = runtime != nullptr ? release_of(snapshot, runtime->real) : Version{};
   if (release.size() >= 3 && release.major() == process.cuda.major()) {
     process.cuda = release.series();
@@ -168,6 +239,16 @@ std::string_view name_of(ToolkitSource source) {
   constexpr std::array k_names{"CUDA_HOME", "CUDA_PATH", "nvcc on PATH", "LD_LIBRARY_PATH",
                                "the system link"};
   return k_names.at(static_cast<std::size_t>(source));
+}
+
+std::vector<const SimulatedProcess*> SystemSnapshot::all_processes() const {
+  std::vector<const SimulatedProcess*> all;
+  for (const auto* list : {&processes, &package_processes}) {
+    for (const SimulatedProcess& process : *list) {
+      all.push_back(&process);
+    }
+  }
+  return all;
 }
 
 SystemSnapshot take_snapshot(const Host& host, const Store& store, const Target& target) {
@@ -195,12 +276,20 @@ SystemSnapshot take_snapshot(const Host& host, const Store& store, const Target&
   const ProcessStart start{snapshot.host, snapshot.cache,
                            snapshot.running ? snapshot.running->mapped : Paths{}};
   if (snapshot.python) {
+    snapshot.contents = read_contents(*snapshot.python);
     add_frameworks(snapshot, start);
+  } else if (target.program) {
+    add_package_file(snapshot, start, program);
   }
   if (snapshot.processes.empty() && (snapshot.running || !(is_bare || snapshot.python))) {
     snapshot.processes.push_back(load_program(start, program));
   }
-  if (is_bare || snapshot.processes.empty()) {
+  const bool judges_environment = is_bare || snapshot.processes.empty();
+  // What a running process has imported has loaded, and the rest may never be asked for.
+  if (snapshot.python && !snapshot.running && !snapshot.judges_one_file) {
+    add_packages(snapshot, start);
+  }
+  if (judges_environment) {
     snapshot.processes.push_back(
         load_environment(start, snapshot.toolkit ? snapshot.toolkit->version : Version{}));
   }

@@ -53,6 +53,16 @@ struct SystemSnapshot {
   std::vector<InstalledFramework> frameworks;
   std::vector<SimulatedProcess> processes; ///< never empty; the environment, if it is judged, comes last
 
+  std::vector<PackageContents> contents;  ///< of each of the Python's packages
+  std::vector<DamagedFile> damaged_files; ///< among those
+  /// The packages that use CUDA, each as loaded after its framework. One that brings a CUDA major of its own
+  /// is among `processes` instead, so that it is judged against the driver and the GPUs.
+  std::vector<SimulatedProcess> package_processes;
+  bool judges_one_file = false; ///< PROGRAM is a package's shared object, and only that file of it is loaded
+
+  /// `processes`, then `package_processes`.
+  std::vector<const SimulatedProcess*> all_processes() const;
+
   std::string variable(std::string_view name) const { return host.environment.get(name); }
 
   /// Whether cudaenv has switched this environment.
@@ -69,7 +79,7 @@ struct SystemSnapshot {
   }
 
   /// A program that is built already, or even runs, has no use for a compiler.
-  bool may_build() const { return !running && (python || judges_environment()); }
+  bool may_build() const { return !running && !judges_one_file && (python || judges_environment()); }
 };
 
 /// Changes nothing. Throws if the target does not exist or cannot be judged.

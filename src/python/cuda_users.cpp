@@ -92,8 +92,11 @@ bool is_overwritten(const Path& file) {
          !starts_with_any(head, std::array{"\xcf\xfa\xed\xfe", "\xce\xfa\xed\xfe", "\xca\xfe\xba\xbe", "MZ"});
 }
 
-bool is_damaged_library(const Path& file, const std::optional<ElfFile>& elf) {
-  return elf ? elf->is_native() && elf->is_truncated() : is_overwritten(file);
+/// Some wheels hold an empty shared object on purpose, and their RECORD then has the hash of nothing.
+bool is_emptied(const Package& package, const Path& file) {
+  return is_file(file) && read_head(file, 1).empty() && is_file(package.metadata / "RECORD") &&
+         !contains_text(read_head(package.metadata / "RECORD", 32 * k_mib),
+                        file.filename().string() + ",sha256=47DEQpj8");
 }
 
 PackageFile examine_file(const Path& path, const ElfFile& elf, const std::set<std::string>& own_names) {
@@ -151,7 +154,17 @@ std::optional<Framework> framework_of_user(const CudaUser& user) {
       return framework;
     }
   }
-  return user_traits_of(user.package.name).framework;
+  if (const auto known = user_traits_of(user.package.name).framework) {
+    return known;
+  }
+  // Many extensions leave PyTorch out of their requirements, so that pip does not replace its build.
+  const Path top =
+      user.files.empty() ? Path{} : user.files.front().path.lexically_relative(user.package.site());
+  const std::string source =
+      top.empty() ? "" : '\n' + read_head(user.package.site() / *top.begin() / "__init__.py", 64 * k_kib);
+  const bool imports_torch =
+      contains_text(source, "\nimport torch\n") || contains_text(source, "\nfrom torch ");
+  return imports_torch ? std::optional{Framework::torch} : std::nullopt;
 }
 
 std::vector<int> majors_of(const CudaUser& user) {
@@ -207,7 +220,7 @@ CudaUser read_files(const PackageContents& contents, bool only_for_damage,
       continue;
     }
     const auto elf = ElfFile::open(path);
-    if (is_damaged_library(path, elf)) {
+    if (elf ? elf->is_truncated() : is_overwritten(path) || is_emptied(contents.package, path)) {
       damaged.push_back({contents.package, path});
     } else if (elf && elf->is_native() && !only_for_damage) {
       user.files.push_back(examine_file(path, *elf, own_names));

@@ -15,17 +15,6 @@ bool is_shared_object(std::string_view path) {
   return !library_stem(name).empty() && (name.ends_with(".so") || !version_in_name(name).empty());
 }
 
-/// The project's folder, if the package is an editable install.
-Path editable_project(const Package& package) {
-  constexpr std::string_view k_scheme = "file://";
-  const auto origin = Json::parse(read_head(package.metadata / "direct_url.json", 64 * k_kib));
-  if (!origin || !(*origin)["dir_info"]["editable"].is_true()) {
-    return {};
-  }
-  const std::string url = (*origin)["url"].text();
-  return url.starts_with(k_scheme) ? replace_all(url.substr(k_scheme.size()), "%20", " ") : "";
-}
-
 /// The shared objects of the package's top-level modules, as far as these lie in `folder`.
 void search_modules(const Package& package, const Path& folder, Paths& libraries) {
   Strings modules = split(trim(read_head(package.metadata / "top_level.txt", 64 * k_kib)), '\n');
@@ -82,6 +71,16 @@ bool is_for_other_system(const std::string& marker) {
 }
 
 } // namespace
+
+Path editable_project(const Package& package) {
+  constexpr std::string_view k_scheme = "file://";
+  const auto origin = Json::parse(read_head(package.metadata / "direct_url.json", 64 * k_kib));
+  if (!origin || !(*origin)["dir_info"]["editable"].is_true()) {
+    return {};
+  }
+  const std::string url = (*origin)["url"].text();
+  return url.starts_with(k_scheme) ? replace_all(url.substr(k_scheme.size()), "%20", " ") : "";
+}
 
 std::optional<Strings> libraries_in_record(std::string_view record) {
   if (record.find('\0') != std::string_view::npos) {

@@ -18,6 +18,9 @@ std::optional<Strings> libraries_in_record(std::string_view record);
 /// the package's folders are searched.
 std::vector<PackageContents> read_contents(const PythonEnvironment& python);
 
+/// The project's folder, if the package is an editable install.
+Path editable_project(const Package& package);
+
 /// The package that installed this file.
 const PackageContents* owner_of(const std::vector<PackageContents>& contents, const Path& file);
 
@@ -36,5 +39,10 @@ std::vector<Dependency> dependencies_of(const Package& package);
 
 /// "torchaudio==2.11.0+cu128": what names exactly the installed release and build.
 std::string pinned_requirement(const Package& package);
+
+/// "torchaudio 2.11.0+cu128"
+inline std::string title_of(const Package& package) {
+  return replace_all(pinned_requirement(package), "==", " ");
+}
 
 } // namespace cudaenv

@@ -3,6 +3,7 @@
 
 #include "doctor/checks.hpp"
 #include "doctor/libraries.hpp"
+#include "layout/wheels.hpp"
 
 #include <fmt/format.h>
 
@@ -19,7 +20,8 @@ void check_toolkit_libraries(const SystemSnapshot& snapshot, const SimulatedProc
   for (const Library& library : process.loader.libraries()) {
     const auto owner =
         is_toolkit_library(library.name) ? toolkit_around(snapshot.host, library.real) : std::nullopt;
-    if (!owner || owner->version.series() == cuda || owner->layout == Layout::pip) {
+    if (!owner || owner->version.series() == cuda || owner->layout == Layout::pip ||
+        is_among_packages(library.real)) {
       continue;
     }
     const auto has_it = [&](const Path& folder) { return is_file(folder / library.name); };
@@ -84,7 +86,7 @@ void check_copies(const SystemSnapshot& snapshot, Findings& findings) {
   for (const SimulatedProcess& process : snapshot.processes) {
     if (process.kind == SimulatedProcess::Kind::environment && snapshot.toolkit) {
       check_toolkit_libraries(snapshot, process, findings);
-    } else if (process.kind != SimulatedProcess::Kind::environment && snapshot.python) {
+    } else if (process.kind != SimulatedProcess::Kind::environment && !process.package && snapshot.python) {
       check_wheel_libraries(snapshot, process, findings);
     }
   }

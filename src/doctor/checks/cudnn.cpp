@@ -117,9 +117,11 @@ void check_build_target(const SystemSnapshot& snapshot, const SimulatedProcess& 
 } // namespace
 
 void check_cudnn(const SystemSnapshot& snapshot, Findings& findings) {
-  for (const SimulatedProcess& process : snapshot.processes) {
+  for (const SimulatedProcess* each : snapshot.all_processes()) {
+    const SimulatedProcess& process = *each;
     for (const Library& library : process.loader.libraries()) {
-      if (library_stem(library.linkage.soname) == "libcudnn") {
+      if (library_stem(library.linkage.soname) == "libcudnn" &&
+          !(process.package && process.package->misfit)) {
         check_mixture(snapshot, process, library, findings);
         check_build_target(snapshot, process, library, findings);
         if (process.framework) {

@@ -1,7 +1,10 @@
-// The Python environment's own faults: a file that belongs to two wheels, and builds that have no CUDA.
+// The Python environment's own faults: damaged packages, a file that belongs to two wheels, and builds that
+// have no CUDA.
 #include "catalog/file_names.hpp"
+#include "catalog/framework_users.hpp"
 #include "doctor/checks.hpp"
 #include "doctor/libraries.hpp"
+#include "doctor/package_advice.hpp"
 
 #include <fmt/format.h>
 
@@ -27,19 +30,16 @@ bool is_wanted(const SystemSnapshot& snapshot, const Package& package) {
 }
 
 void check_overlaps(const SystemSnapshot& snapshot, Findings& findings) {
-  std::map<Path, const Package*> owners;
+  std::map<std::string_view, const Package*> owners;
   std::map<std::pair<const Package*, const Package*>, Strings> overlaps;
-  for (const Package& package : snapshot.python->packages) {
-    const std::string record = read_head(package.metadata / "RECORD", 64 * k_mib);
-    for (const std::string_view line : split_views(record, '\n')) {
-      const std::string_view file = line.substr(0, line.find(','));
-      const std::string_view name = file.substr(file.rfind('/') + 1);
-      if (!library_stem(name).empty() && (is_cuda_library(name) || is_nvidias_or_a_frameworks(file))) {
-        if (const Package* owner = owners.emplace(package.site() / file, &package).first->second;
-            owner != &package) {
-          overlaps[{owner, &package}].push_back(
-              fmt::format("both list {}", (package.site() / file).string()));
-        }
+  for (const PackageContents& contents : snapshot.contents) {
+    const Package& package = contents.package;
+    for (const Path& file : contents.libraries) {
+      const Package* const owner = owners.emplace(file.native(), &package).first->second;
+      if (owner != &package &&
+          (is_cuda_library(file.filename().native()) ||
+           is_nvidias_or_a_frameworks(file.lexically_relative(package.site()).native()))) {
+        overlaps[{owner, &package}].push_back(fmt::format("both list {}", file.string()));
       }
     }
   }
@@ -60,12 +60,65 @@ void check_overlaps(const SystemSnapshot& snapshot, Findings& findings) {
   }
 }
 
+/// Whether a CUDA program is known to load the package's files.
+bool is_in_use(const SystemSnapshot& snapshot, const Package& package, const Path& file) {
+  const auto uses_it = [&](const SimulatedProcess* process) {
+    const auto is_stopped = [&](const Lookup& lookup) {
+      return lookup.damaged_file && lookup.damaged_file->path.filename() == file.filename();
+    };
+    return (process->package && process->package->user.package.metadata == package.metadata) ||
+           std::ranges::any_of(process->loader.lookups(), is_stopped);
+  };
+  const auto is_framework = [](const Dependency& dependency) {
+    return !dependency.is_optional && framework_of_package(dependency.name);
+  };
+  return is_cuda_library(file.filename().native()) || user_traits_of(package.name).framework ||
+         std::ranges::any_of(snapshot.all_processes(), uses_it) ||
+         std::ranges::any_of(dependencies_of(package), is_framework);
+}
+
+void check_damaged_files(const SystemSnapshot& snapshot, Findings& findings) {
+  const Package* previous = nullptr;
+  for (const auto& [package, file] : snapshot.damaged_files) {
+    if (previous == nullptr || previous->metadata != package.metadata) {
+      findings.push_back({.cause = Cause::package_damaged,
+                          .severity = Severity::warning,
+                          .summary = fmt::format("the package {} is damaged", title_of(package)),
+                          .fix = reinstall(package),
+                          .about = {package.name}});
+    }
+    previous = &package;
+    Finding& finding = findings.back();
+    finding.severity = is_in_use(snapshot, package, file) ? Severity::error : finding.severity;
+    finding.evidence.push_back(file.string() + " is cut short or overwritten");
+    finding.about.push_back(file.filename());
+  }
+}
+
+void check_records(const SystemSnapshot& snapshot, Findings& findings) {
+  for (const PackageContents& contents : snapshot.contents) {
+    if (const Package& package = contents.package; contents.is_record_damaged) {
+      // pip reads the RECORD to uninstall a package, and stops at a damaged one.
+      findings.push_back(
+          {.cause = Cause::package_damaged,
+           .severity = Severity::warning,
+           .summary = fmt::format("the list of the files of {} is damaged", title_of(package)),
+           .evidence = {(package.metadata / "RECORD").string() + " is cut short or overwritten",
+                        "so only the files in the package's own folder were judged"},
+           .fix = change_files(package.site(), {"rm", "-r", package.metadata}) + reinstall(package),
+           .about = {package.name}});
+    }
+  }
+}
+
 } // namespace
 
 void check_packages(const SystemSnapshot& snapshot, Findings& findings) {
   if (!snapshot.python) {
     return;
   }
+  check_damaged_files(snapshot, findings);
+  check_records(snapshot, findings);
   check_overlaps(snapshot, findings);
   for (const InstalledFramework& framework : snapshot.frameworks) {
     const std::string title = title_of(framework.release);

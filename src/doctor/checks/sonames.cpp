@@ -5,6 +5,8 @@
 #include "catalog/toolkits.hpp"
 #include "doctor/checks.hpp"
 #include "doctor/libraries.hpp"
+#include "doctor/load_packages.hpp"
+#include "doctor/package_advice.hpp"
 
 #include <fmt/format.h>
 
@@ -109,13 +111,30 @@ Version choose_toolkit(const SystemSnapshot& snapshot, const SimulatedProcess& p
 /// The cuDNN to select with that toolkit; empty if the process uses none.
 Version choose_cudnn(const SystemSnapshot& snapshot, const SimulatedProcess& process, const Version& cuda) {
   const auto& lookups = process.loader.lookups();
-  const auto asked = std::ranges::find_if(
-      lookups, [](const Lookup& lookup) { return library_stem(lookup.name) == "libcudnn"; });
+  const auto asked = std::ranges::find_if(lookups, [](const Lookup& lookup) {
+    return library_stem(lookup.name) == "libcudnn" || lookup.name.starts_with("libcudnn_");
+  });
   if (asked == lookups.end()) {
     return {};
   }
   const bool has_floor = process.build && !process.build->cudnn.empty();
   return cudnn_from(snapshot, cuda, has_floor ? process.build->cudnn : version_in_name(asked->name));
+}
+
+/// Puts the wheels' folders on the path, if they have all that a package lacks. Empty otherwise.
+Fix reach_wheels(const SystemSnapshot& snapshot, const Failures& failures) {
+  const Paths folders = wheel_folders(*snapshot.python);
+  Fix fix;
+  for (const Lookup* failure : failures) {
+    const auto folder =
+        std::ranges::find_if(folders, [&](const Path& one) { return is_file(one / failure->name); });
+    if (folder == folders.end()) {
+      return {};
+    }
+    const Fix prepend = prepend_entry("LD_LIBRARY_PATH", *folder);
+    fix = contains(fix.steps, prepend.steps.front()) ? fix : fix + prepend;
+  }
+  return fix;
 }
 
 Fix cure_for(const SystemSnapshot& snapshot, const SimulatedProcess& process, const Failures& failures) {
@@ -128,6 +147,9 @@ Fix cure_for(const SystemSnapshot& snapshot, const SimulatedProcess& process, co
                        cudnn_of(snapshot, other->file) != nullptr
                  : is_toolkit_library(failure->name) || cudnn_kind()->owns_library(failure->name);
   };
+  if (Fix wheels = process.package ? reach_wheels(snapshot, failures) : Fix{}; !wheels.empty()) {
+    return wheels;
+  }
   if (process.build && process.build->libraries == FrameworkBuild::Libraries::own && !copy) {
     return change_packages(step::ChangePackages::Action::install, {process.framework->package});
   }
@@ -151,7 +173,7 @@ Fix cure_for(const SystemSnapshot& snapshot, const SimulatedProcess& process, co
   if (copy) {
     return prepend_entry("LD_LIBRARY_PATH", copy->file.parent_path());
   }
-  if (library_stem(first.name) == "libcudnn" && !version_in_name(first.name).empty()) {
+  if (cudnn_kind()->owns_library(first.name) && !version_in_name(first.name).empty()) {
     return fix_by(step::Install{{"latest", "--cudnn", version_in_name(first.name).text()}});
   }
   return fix_by(step::InstallOnSystem{step::InstallOnSystem::What::file, Path{first.name}.filename()});
@@ -167,21 +189,49 @@ std::string whereabouts(const Lookup& lookup, const std::optional<Copy>& copy) {
                                       having.size() > 1 ? " to " + having.back().text() : " alone");
 }
 
+/// How grave a failure is, and the words that end its summary.
+std::pair<Severity, std::string> weigh(const SystemSnapshot& snapshot, const SimulatedProcess& process,
+                                       Need need, const std::string& name, bool is_installed) {
+  if (need == Need::required) {
+    return {Severity::error, ""};
+  }
+  if (need == Need::plugin) {
+    return {Severity::note, ", which only a plug-in of it needs"};
+  }
+  if (process.package) {
+    const SimulatedProcess* const framework = framework_that_loads(snapshot, name);
+    return {Severity::warning, framework != nullptr
+                                   ? fmt::format(", unless {} is imported first", framework->title)
+                                   : ", which it opens when it uses the GPU"};
+  }
+  return {is_installed ? Severity::warning : Severity::note,
+          library_stem(name) == "libcupti" ? ", which its profiler needs" : ", which a part of it may need"};
+}
+
 Finding report(const SystemSnapshot& snapshot, const SimulatedProcess& process, const Failures& failures,
                Need need) {
   Strings names;
   Strings evidence;
+  Strings wheels;
+  Failures without_wheel;
   bool installed = true;
   const Lookup* previous = nullptr;
   for (const Lookup* failure : failures) {
     const auto copy = find_copy(snapshot, process, *failure);
-    installed = installed && copy;
+    const auto wheel = wheel_to_install(snapshot, process, failure->name);
+    installed = installed && copy && !wheel;
     names.push_back(Path{failure->name}.filename());
     const bool same_chain = previous != nullptr && previous->user == failure->user;
     evidence.push_back(
         (same_chain ? "... -> " + names.back() : chain_to(process, failure->user, failure->name)) + ": " +
-        whereabouts(*failure, copy));
+        (wheel ? fmt::format("not installed; it comes with the wheel {}", wheel->name)
+               : whereabouts(*failure, copy)));
     previous = failure;
+    if (!wheel) {
+      without_wheel.push_back(failure);
+    } else if (!contains(wheels, wheel->requirement())) {
+      wheels.push_back(wheel->requirement());
+    }
     const std::string stem{library_stem(failure->name)};
     if (copy || stem.empty()) {
       continue;
@@ -192,19 +242,48 @@ Finding report(const SystemSnapshot& snapshot, const SimulatedProcess& process, 
       }
     }
   }
-  Severity severity = Severity::error;
-  std::string consequence;
-  if (need != Need::required) {
-    severity = installed ? Severity::warning : Severity::note;
-    consequence = library_stem(names.front()) == "libcupti" ? ", which its profiler needs"
-                                                            : ", which a part of it may need";
+  const auto [severity, consequence] = weigh(snapshot, process, need, names.front(), installed);
+  Fix fix = without_wheel.empty() ? Fix{} : cure_for(snapshot, process, without_wheel);
+  if (!wheels.empty()) {
+    fix = fix + change_packages(step::ChangePackages::Action::install, wheels);
   }
   return {.cause = installed ? Cause::library_unreachable : Cause::library_missing,
           .severity = severity,
           .summary = fmt::format("{} cannot load {}{}", process.title, join(names, ", "), consequence),
           .evidence = evidence,
-          .fix = cure_for(snapshot, process, failures),
+          .fix = fix,
           .about = names};
+}
+
+/// The package that installed a library which has since been deleted, and that file.
+std::optional<DamagedFile> deleted_from_package(const SystemSnapshot& snapshot, const std::string& name) {
+  for (const PackageContents& contents : snapshot.contents) {
+    for (const Path& file : contents.libraries) {
+      if (file.native().ends_with('/' + name) && !is_file(file)) {
+        return DamagedFile{contents.package, file};
+      }
+    }
+  }
+  return std::nullopt;
+}
+
+void report_deleted_file(const SimulatedProcess& process, const Lookup& lookup, const DamagedFile& deleted,
+                         Findings& findings) {
+  const std::string summary =
+      fmt::format("files of the package {} have been deleted", title_of(deleted.package));
+  auto finding = std::ranges::find(findings, summary, &Finding::summary);
+  if (finding == findings.end()) {
+    finding = findings.insert(finding, {Cause::package_damaged,
+                                        Severity::error,
+                                        summary,
+                                        {chain_to(process, lookup.user, lookup.name)},
+                                        reinstall(deleted.package),
+                                        {deleted.package.name}});
+  }
+  if (!contains(finding->about, lookup.name)) {
+    finding->evidence.push_back(fmt::format("its RECORD lists {}, which is gone", deleted.path.string()));
+    finding->about.push_back(lookup.name);
+  }
 }
 
 Finding report_damaged_file(const SystemSnapshot& snapshot, const SimulatedProcess& process,
@@ -215,7 +294,8 @@ Finding report_damaged_file(const SystemSnapshot& snapshot, const SimulatedProce
   if (places.size() > 1) {
     evidence.push_back("it shadows " + places[1].path.string());
   }
-  const std::string file = lookup.damaged_file->path;
+  const Path& found = lookup.damaged_file->path;
+  const std::string file = read_link(found) && is_file(found) ? real_path(found).value_or(found) : found;
   return {.cause = Cause::library_damaged,
           .severity = Severity::error,
           .summary = file + " is not a whole library",
@@ -224,24 +304,51 @@ Finding report_damaged_file(const SystemSnapshot& snapshot, const SimulatedProce
           .about = {Path{lookup.name}.filename()}};
 }
 
+/// Adds a finding, unless an earlier process lacks the same libraries and the same fix cures both.
+void add_once(Finding finding, const SimulatedProcess& process, Findings& findings) {
+  const auto earlier = std::ranges::find_if(findings, [&](const Finding& other) {
+    const auto is_shared = [&](const std::string& name) { return contains(other.about, name); };
+    const bool is_same_cure =
+        other.fix.steps == finding.fix.steps || (process.package && process.package->framework);
+    return (other.cause == Cause::library_missing || other.cause == Cause::library_unreachable) &&
+           other.severity <= finding.severity && is_same_cure &&
+           std::ranges::all_of(finding.about, is_shared);
+  });
+  if (earlier == findings.end()) {
+    findings.push_back(std::move(finding));
+  } else if (!process.package || !process.package->framework) {
+    earlier->evidence.push_back(fmt::format("{} lacks {} too", process.title, join(finding.about, ", ")));
+  }
+}
+
 } // namespace
 
 void check_sonames(const SystemSnapshot& snapshot, Findings& findings) {
-  for (const SimulatedProcess& process : snapshot.processes) {
+  for (const SimulatedProcess* each : snapshot.all_processes()) {
+    const SimulatedProcess& process = *each;
+    if (process.package && process.package->misfit) {
+      continue;
+    }
     std::map<Need, Failures> failures;
     Strings seen;
     for (std::size_t i = 0; i < process.needs.size(); ++i) {
       const Lookup& lookup = process.loader.lookups()[i];
+      const Need need = process.needs[i];
       if (lookup.damaged_file) {
         findings.push_back(report_damaged_file(snapshot, process, lookup));
-      } else if (lookup.found == nullptr && process.needs[i] != Need::none &&
-                 !is_driver_library(lookup.name) && !contains(seen, lookup.name)) {
-        failures[process.needs[i]].push_back(&lookup);
+      } else if (lookup.found == nullptr && need != Need::none && !is_driver_library(lookup.name) &&
+                 !contains(seen, lookup.name)) {
         seen.push_back(lookup.name);
+        if (const auto deleted =
+                need == Need::required ? deleted_from_package(snapshot, lookup.name) : std::nullopt) {
+          report_deleted_file(process, lookup, *deleted, findings);
+        } else {
+          failures[need].push_back(&lookup);
+        }
       }
     }
     for (const auto& entry : failures) {
-      findings.push_back(report(snapshot, process, entry.second, entry.first));
+      add_once(report(snapshot, process, entry.second, entry.first), process, findings);
     }
   }
 }

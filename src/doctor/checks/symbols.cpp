@@ -1,72 +1,18 @@
 // Right soname, wrong copy: the file that wins lacks a symbol that its user imports.
 #include "catalog/file_names.hpp"
 #include "doctor/checks.hpp"
+#include "doctor/checks/libc.hpp"
+#include "doctor/imports.hpp"
 #include "doctor/libraries.hpp"
 
 #include <fmt/format.h>
 
-#include <unordered_map>
-
 namespace cudaenv::doctor {
 namespace {
 
-struct Import {
-  const Library* user;
-  ElfSymbol symbol;
-};
-
-bool satisfies(const ElfSymbol& defined, const ElfSymbol& wanted) {
-  return defined.name == wanted.name &&
-         (wanted.version.empty() || defined.version.empty() || defined.version == wanted.version);
-}
-
 bool defines(const Path& file, const ElfSymbol& wanted) {
   const auto elf = ElfFile::open(file);
-  return elf && std::ranges::any_of(elf->exports(),
-                                    [&](const ElfSymbol& symbol) { return satisfies(symbol, wanted); });
-}
-
-/// Whether its imports can be judged: all that it needs, and those need, is loaded.
-bool is_complete(const SimulatedProcess& process, const Library& library,
-                 std::vector<const Library*>& visited) {
-  if (contains(visited, &library)) {
-    return true;
-  }
-  visited.push_back(&library);
-  return std::ranges::all_of(library.linkage.needed, [&](const std::string& name) {
-    const Library* const needed = process.loader.loaded(name);
-    return needed != nullptr && is_complete(process, *needed, visited);
-  });
-}
-
-/// The imports that no library of the process defines.
-std::vector<Import> undefined_imports(const SimulatedProcess& process) {
-  std::unordered_multimap<std::string_view, Import> wanted;
-  for (const Library& library : process.loader.libraries()) {
-    std::vector<const Library*> visited;
-    if (!is_complete(process, library, visited)) {
-      continue;
-    }
-    for (const ElfSymbol& symbol : library.elf.imports()) {
-      wanted.emplace(symbol.name, Import{&library, symbol});
-    }
-  }
-  for (const Library& library : process.loader.libraries()) {
-    for (const ElfSymbol& symbol : library.elf.exports()) {
-      for (auto [at, end] = wanted.equal_range(symbol.name); at != end;) {
-        at = satisfies(symbol, at->second.symbol) ? wanted.erase(at) : std::next(at);
-      }
-    }
-  }
-  std::vector<Import> undefined;
-  undefined.reserve(wanted.size());
-  for (const auto& entry : wanted) {
-    undefined.push_back(entry.second);
-  }
-  std::ranges::sort(undefined, {}, [](const Import& import) {
-    return std::pair{import.user->name, import.symbol.name};
-  });
-  return undefined;
+  return elf && ElfExports{*elf}.defines(wanted);
 }
 
 /// Whether the symbol is spelled like that library's: cublasLtCreate and libcublasLt, cudaMalloc and
@@ -87,8 +33,7 @@ const Library* culprit_for(const SystemSnapshot& snapshot, const SimulatedProces
   const Library* namesake = nullptr;
   for (const std::string& name : import.user->linkage.needed) {
     const Library* const needed = process.loader.loaded(name);
-    if (!is_cuda_library(name) && (import.symbol.name.starts_with("Py") ||
-                                   import.symbol.name.starts_with("_Py") || is_driver_library(name))) {
+    if (needed == nullptr || is_driver_library(name)) {
       continue;
     }
     const auto has_it = [&](const Path& other) { return defines(other, import.symbol); };
@@ -130,9 +75,13 @@ Fix cure_for(const SystemSnapshot& snapshot, const SimulatedProcess& process, co
 } // namespace
 
 void check_symbols(const SystemSnapshot& snapshot, Findings& findings) {
-  for (const SimulatedProcess& process : snapshot.processes) {
-    std::vector<const Library*> blamed;
-    for (const Import& import : undefined_imports(process)) {
+  for (const SimulatedProcess* each : snapshot.all_processes()) {
+    const SimulatedProcess& process = *each;
+    if (process.package && process.package->misfit) {
+      continue;
+    }
+    std::vector<const Library*> blamed = check_libc(snapshot, process, findings);
+    for (const Import& import : undefined_imports(process.loader)) {
       const Library* const culprit = culprit_for(snapshot, process, import);
       if (culprit == nullptr || contains(blamed, culprit)) {
         continue;

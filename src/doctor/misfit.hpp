@@ -1,0 +1,17 @@
+// Whether a package's build goes with its framework's.
+#pragma once
+
+#include "doctor/simulated_process.hpp"
+#include "doctor/variants.hpp"
+
+namespace cudaenv::doctor {
+
+/// Whether the package looks for a binary that it does not have.
+bool lacks_binary(const JudgedPackage& judged, const VariantQuestion& question);
+
+/// The first fault that importing the package runs into. The process has loaded these files after the
+/// framework.
+std::optional<Misfit> find_misfit(const SimulatedProcess& process,
+                                  const std::vector<const PackageFile*>& files);
+
+} // namespace cudaenv::doctor

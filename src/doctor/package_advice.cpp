@@ -1,0 +1,189 @@
+#include "doctor/package_advice.hpp"
+
+#include "catalog/file_names.hpp"
+#include "catalog/framework_users.hpp"
+#include "doctor/variants.hpp"
+
+#include <fmt/format.h>
+
+namespace cudaenv::doctor {
+namespace {
+
+using Action = step::ChangePackages::Action;
+
+const Package* package_named(const SystemSnapshot& snapshot, std::string_view name) {
+  const auto found = std::ranges::find(snapshot.python->packages, name, &Package::name);
+  return found != snapshot.python->packages.end() ? &*found : nullptr;
+}
+
+std::string without_build(const std::string& requirement) {
+  return requirement.substr(0, requirement.find('+'));
+}
+
+/// PyTorch's index for a build such as "cu124". Empty for PyPI's, which has no name.
+std::string torch_index(const std::string& build) {
+  const bool is_known = build == "cpu" || (build.starts_with("cu") && parse_number(build.substr(2)));
+  return is_known ? traits_of(Framework::torch).build_index + build : "";
+}
+
+std::string own_index(const Package& package, const std::string& build) {
+  const UserTraits& traits = user_traits_of(package.name);
+  return contains(traits.own_builds, build) && package.version >= traits.own_index_since
+             ? fmt::format("{}/{}/{}", traits.own_index, package.version.text(), build)
+             : "";
+}
+
+/// Whether the package requires exactly one release of the framework, and another is installed.
+bool pins_other_release(const JudgedPackage& judged) {
+  const FrameworkRelease& release = judged.framework->release;
+  return std::ranges::any_of(dependencies_of(judged.user.package), [&](const Dependency& dependency) {
+    const auto pinned =
+        dependency.versions.starts_with("==") ? version_after(dependency.versions, "==") : std::nullopt;
+    return framework_of_package(dependency.name) == release.framework && !dependency.is_optional && pinned &&
+           pinned->series() != release.version.series();
+  });
+}
+
+/// Another release, which the installer chooses so that the framework stays. Empty if this one is the right
+/// one.
+Fix install_fitting_release(const JudgedPackage& judged, const Package& framework, const std::string& index) {
+  const Package& package = judged.user.package;
+  const bool is_torch = judged.framework->release.framework == Framework::torch;
+  const std::string releases = is_torch ? releases_for_torch(package.name, framework.version) : "";
+  const Version made_for = is_torch ? torch_for_release(package.name, package.version) : Version{};
+  const bool is_other =
+      made_for.empty() ? pins_other_release(judged) : made_for != framework.version.series();
+  if (!is_other) {
+    return {};
+  }
+  return change_packages(releases.empty() ? Action::upgrade : Action::install,
+                         {package.name + releases, pinned_requirement(framework)}, index);
+}
+
+/// The word by which the name of NVIDIA's wheel tells that it has this library.
+std::string wheel_word(std::string_view soname) {
+  const std::string stem = lowercase(library_stem(soname).substr(3));
+  static const std::map<std::string, std::string> k_others{{"cudart", "runtime"},
+                                                           {"cublaslt", "cublas"},
+                                                           {"nvtoolsext", "nvtx"},
+                                                           {"cufftw", "cufft"},
+                                                           {"cusolvermg", "cusolver"}};
+  const auto other = k_others.find(stem);
+  return other != k_others.end() ? other->second : stem.substr(0, stem.find_first_of("_-"));
+}
+
+/// What the packages require, and what cuda-toolkit requires for them.
+std::vector<Dependency> wheels_required_by(const SystemSnapshot& snapshot, const SimulatedProcess& process) {
+  std::vector<Dependency> wheels;
+  for (const Package& package : snapshot.python->packages) {
+    const bool is_asking = process.package
+                               ? package.metadata == process.package->user.package.metadata
+                               : framework_of_package(package.name) == process.framework->release.framework;
+    if (is_asking) {
+      append_all(wheels, dependencies_of(package));
+    }
+  }
+  const auto toolkit = std::ranges::find(wheels, "cuda-toolkit", &Dependency::name);
+  if (const Package* installed = toolkit != wheels.end() ? package_named(snapshot, toolkit->name) : nullptr) {
+    const bool is_optional = toolkit->is_optional;
+    for (Dependency& part : dependencies_of(*installed)) {
+      part.is_optional = is_optional;
+      wheels.push_back(std::move(part));
+    }
+  }
+  // Up to CUDA 12 each wheel's name ends in its major, and from 13 only the components' do.
+  std::erase_if(wheels, [&](const Dependency& wheel) {
+    const Version cuda = cuda_in_name(wheel.name);
+    const bool fits = cuda.empty() ? process.cuda.major() >= 13 : cuda.major() == process.cuda.major();
+    return !wheel.name.starts_with("nvidia-") || !(fits || process.cuda.empty());
+  });
+  return wheels;
+}
+
+/// An editable install has no build but the one from its own project. Empty for any other.
+Fix rebuild_project(const Package& package) {
+  const Path project = editable_project(package);
+  return project.empty()
+             ? Fix{}
+             : change_packages(Action::reinstall, {"--no-build-isolation", "--editable", project});
+}
+
+} // namespace
+
+Fix reinstall(const Package& package) {
+  if (Fix rebuild = rebuild_project(package); !rebuild.empty()) {
+    return rebuild;
+  }
+  const bool is_torchs = package.name == "torch" || user_traits_of(package.name).is_on_framework_index;
+  return change_packages(Action::reinstall, {pinned_requirement(package)},
+                         is_torchs ? torch_index(package.local) : own_index(package, package.local));
+}
+
+Fix build_here(const CudaUser& user) {
+  if (Fix rebuild = rebuild_project(user.package); !rebuild.empty()) {
+    return rebuild;
+  }
+  return fix_by(
+      step::ChangePackages{.action = user.framework ? Action::build_against_installed : Action::build,
+                           .requirements = {without_build(pinned_requirement(user.package))},
+                           .build_variables = user_traits_of(user.package.name).build_variables});
+}
+
+Fix install_fitting_build(const SystemSnapshot& snapshot, const JudgedPackage& judged) {
+  const Package& package = judged.user.package;
+  const UserTraits& traits = user_traits_of(package.name);
+  if (!snapshot.variable(traits.chooses_by_variable).empty()) {
+    return set_variable(traits.chooses_by_variable, "");
+  }
+  const Package* const guide =
+      package_named(snapshot, judged.framework ? judged.framework->package : traits.chooses_by_package);
+  if (guide == nullptr || !editable_project(package).empty()) {
+    return build_here(judged.user);
+  }
+  if (judged.misfit->kind == Misfit::Kind::no_binary) {
+    // Later releases add CUDAs at the top, and drop them at the bottom.
+    const bool may_come = judged.misfit->cuda.major() >= variants_of(judged.user).front().major();
+    return may_come ? change_packages(Action::upgrade, {package.name, pinned_requirement(*guide)})
+                    : build_here(judged.user);
+  }
+  const std::string index = traits.is_on_framework_index ? torch_index(guide->local) : "";
+  if (Fix release = install_fitting_release(judged, *guide, index); !release.empty()) {
+    return release;
+  }
+  const std::string release = without_build(pinned_requirement(package));
+  if (traits.is_on_framework_index && package.local != guide->local) {
+    // Any build meets a requirement that names none, so the installed one then has to be forced out.
+    return index.empty() || !traits.names_its_build
+               ? change_packages(Action::reinstall, {release}, index)
+               : change_packages(Action::install, {release + '+' + guide->local}, index);
+  }
+  for (const std::string& build : traits.own_builds) {
+    const bool fits = cuda_in_name(build).major() == judged.framework_cuda.major() && build != package.local;
+    if (const std::string own = own_index(package, build);
+        fits && !own.empty() && !judged.misfit->cuda.empty()) {
+      return change_packages(Action::reinstall, {release}, own);
+    }
+  }
+  return build_here(judged.user);
+}
+
+std::optional<Dependency> wheel_to_install(const SystemSnapshot& snapshot, const SimulatedProcess& process,
+                                           const std::string& soname) {
+  if (!snapshot.python || !(process.framework || process.package) || library_stem(soname).size() <= 3 ||
+      std::ranges::any_of(wheel_folders(*snapshot.python),
+                          [&](const Path& folder) { return is_file(folder / soname); })) {
+    return std::nullopt;
+  }
+  const std::vector<Dependency> wheels = wheels_required_by(snapshot, process);
+  // Who has none of an extra's wheels takes the libraries from a toolkit.
+  const bool uses_wheels = std::ranges::any_of(
+      wheels, [&](const Dependency& wheel) { return package_named(snapshot, wheel.name) != nullptr; });
+  const std::string word = wheel_word(soname);
+  const auto found = std::ranges::find_if(wheels, [&](const Dependency& wheel) {
+    return contains(split_views(wheel.name, '-'), word) && !wheel.name.ends_with("-frontend") &&
+           (uses_wheels || !wheel.is_optional);
+  });
+  return found != wheels.end() ? std::optional{*found} : std::nullopt;
+}
+
+} // namespace cudaenv::doctor

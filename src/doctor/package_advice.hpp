@@ -1,0 +1,22 @@
+// The fixes that put another build of a package in place.
+#pragma once
+
+#include "doctor/advice.hpp"
+
+namespace cudaenv::doctor {
+
+/// The same build again, from where it came.
+Fix reinstall(const Package& package);
+
+/// Builds the installed release from source, on this machine and with its framework.
+Fix build_here(const CudaUser& user);
+
+/// Installs the release and the build of a package that go with its framework, which stays as it is.
+Fix install_fitting_build(const SystemSnapshot& snapshot, const JudgedPackage& judged);
+
+/// NVIDIA's wheel with this library, if the process's framework or package requires it and no wheel has the
+/// file.
+std::optional<Dependency> wheel_to_install(const SystemSnapshot& snapshot, const SimulatedProcess& process,
+                                           const std::string& soname);
+
+} // namespace cudaenv::doctor
