@@ -32,7 +32,8 @@ def error_line(error: BaseException) -> str:
         return quoted[-1]
     if isinstance(error, (work.Wrong, work.Skipped)):
         return lines[0]
-    return ": ".join([type(error).__name__] + lines[:1])
+    count = 2 if lines and lines[0].endswith(":") else 1
+    return f"{type(error).__name__}: {' '.join(lines[:count])}"
 
 
 def mapped_cudnn() -> List[str]:

@@ -4,9 +4,8 @@
 
 namespace cudaenv {
 
-/// `doctor --run -- COMMAND...`
-inline Exit run_and_explain(const Invocation& /*call*/) {
-  return Exit::done;
-}
+/// `doctor --run -- COMMAND...`. It ends the process as the command ended, and throws only before that
+/// starts.
+Exit run_and_explain(const Invocation& call);
 
 } // namespace cudaenv

@@ -9,9 +9,14 @@ setup() {
   export CUDA_VISIBLE_DEVICES=
 }
 
+# environment_of FRAMEWORK: the test's own, if it made one.
+environment_of() {
+  if [[ -d $T/venv ]]; then echo "$T/venv"; else real_stack "$1"; fi
+}
+
 # only_loads FRAMEWORK
 only_loads() {
-  run cudaenv verify --python "$(real_stack "$1")" --json
+  run cudaenv verify --python "$(environment_of "$1")" --json
   assert_status 0
   assert_equal "$(jq -c '[.verdict, (.python.frameworks[] | .name, .has_cuda, .steps[0].status)]' <<<"$output")" \
     "[\"loaded\",\"$1\",true,\"ok\"]"
@@ -19,13 +24,17 @@ only_loads() {
 
 # computes FRAMEWORK STEPS: on its CPU device, those steps of its script give the expected numbers.
 computes() {
-  "$(real_stack "$1")/bin/python" "$REPO/tests/support/frameworks_on_cpu.py" "$1" >steps.json
+  "$(environment_of "$1")/bin/python" "$REPO/tests/support/frameworks_on_cpu.py" "$1" >steps.json
   assert_equal "$(jq -r 'select(.state != "begun") | if .state == "ok" then .step else .detail end' steps.json | xargs)" "$2"
 }
 
 @test "PyTorch" {
   only_loads torch
   computes torch "product gradients kernel"
+  # Triton's interpreter ran the kernel. Its compiler has to take it too.
+  PYTHONPATH=$REPO/data "$(real_stack torch)/bin/python" -Bc 'import triton, verify_triton as it
+source = triton.compiler.ASTSource(it.square_plus_one, {"values": "*fp32", "result": "*fp32", "COUNT": "constexpr"}, {"COUNT": 256})
+assert triton.compile(source, target=triton.backends.compiler.GPUTarget("cuda", 90, 32)).asm["cubin"]'
 }
 
 @test "TensorFlow" {
@@ -44,6 +53,9 @@ computes() {
 }
 
 @test "Numba" {
+  # This numba-cuda cannot be imported with the newest Numba, which its requirements allow.
+  real_uv venv --python "$(real_tools)/bin/python" "$T/venv"
+  real_uv pip install --python "$T/venv" 'numba-cuda[cu13]==0.30.0' numba==0.65.0
   only_loads numba
   computes numba "product kernel"
 }
@@ -52,12 +64,12 @@ computes() {
   only_loads cupy
 }
 
-@test "a PyTorch that has lost its cuDNN fails with the loader's error" {
+@test "a PyTorch that has lost a wheel fails with the loader's error" {
   real_stack torch >/dev/null
   real_uv venv --python "$(real_tools)/bin/python" "$T/venv"
   real_uv pip install --python "$T/venv" torch==2.11.0
-  real_uv pip uninstall --python "$T/venv" nvidia-cudnn-cu13
+  real_uv pip uninstall --python "$T/venv" nvidia-cusparselt-cu13
   run cudaenv verify --python "$T/venv"
   assert_status 3
-  assert_output_has "the import failed: ImportError: libcudnn.so.9: cannot open shared object file"
+  assert_output_has "the import failed: " libcusparseLt.so
 }
