@@ -33,6 +33,25 @@ void on_crash(int signal) {
   std::raise(signal);
 }
 
+} // namespace
+
+void open_journal() {
+  // cuDNN prints its complaints on stdout.
+  report_fd = ::fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0);
+  ::dup2(STDERR_FILENO, STDOUT_FILENO);
+  const rlimit no_core{};
+  ::setrlimit(RLIMIT_CORE, &no_core);
+  for (const int signal : {SIGSEGV, SIGBUS, SIGABRT, SIGILL, SIGFPE}) {
+    std::signal(signal, on_crash);
+  }
+}
+
+void note(const std::string& key, const Json& value) {
+  static std::mutex mutex;
+  const std::lock_guard lock{mutex};
+  write_all(report_fd, line_of(key, value));
+}
+
 void note_new_libraries() {
   Paths loaded;
   ::dl_iterate_phdr(
@@ -52,25 +71,6 @@ void note_new_libraries() {
       note("library", to_json(LoadedLibrary{name, real_path(path).value_or(path)}));
     }
   }
-}
-
-} // namespace
-
-void open_journal() {
-  // cuDNN prints its complaints on stdout.
-  report_fd = ::fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0);
-  ::dup2(STDERR_FILENO, STDOUT_FILENO);
-  const rlimit no_core{};
-  ::setrlimit(RLIMIT_CORE, &no_core);
-  for (const int signal : {SIGSEGV, SIGBUS, SIGABRT, SIGILL, SIGFPE}) {
-    std::signal(signal, on_crash);
-  }
-}
-
-void note(const std::string& key, const Json& value) {
-  static std::mutex mutex;
-  const std::lock_guard lock{mutex};
-  write_all(report_fd, line_of(key, value));
 }
 
 bool attempt(Step step, const std::function<std::string()>& work) {

@@ -18,4 +18,7 @@ bool attempt(Step step, const std::function<std::string()>& work);
 
 void skip(Step step, const std::string& reason);
 
+/// Notes those of NVIDIA that were loaded since the last call. `attempt` does so after its work.
+void note_new_libraries();
+
 } // namespace cudaenv

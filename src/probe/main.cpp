@@ -14,6 +14,18 @@ Exit probe(const Strings& arguments) {
   if (paired && arguments[0] == "gpus") {
     open_journal();
     note("driver", to_json(ask_nvml(Library::open(arguments[1]))));
+  } else if (paired && arguments[0] == "mig") {
+    open_journal();
+    const std::vector<unsigned> numbers = find_empty_mig_gpus(Library::open(arguments[1]));
+    note("empty", Json::Array{numbers.begin(), numbers.end()});
+  } else if (paired && arguments[0] == "start") {
+    open_journal();
+    attempt({Step::Kind::driver}, [&] {
+      const Library driver = Library::open(arguments[1]);
+      note_new_libraries(); // cuInit may never return
+      driver.call(nvidia::cuInit, 0U);
+      return "";
+    });
   } else if (const auto plan = paired && arguments[0] == "run" ? parse_plan(arguments[1]) : std::nullopt) {
     open_journal();
     carry_out(*plan);

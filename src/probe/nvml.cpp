@@ -57,7 +57,38 @@ Gpu describe_gpu(const Library& nvml, Handle device) {
   return gpu;
 }
 
+bool lacks_mig_instance(const Library& nvml, Handle device) {
+  unsigned mode = 0;
+  unsigned pending = 0;
+  unsigned most = 0;
+  if (!nvml.succeeds(nvmlDeviceGetMigMode, device, &mode, &pending) || mode == 0) {
+    return false;
+  }
+  nvml.status_of(nvmlDeviceGetMaxMigDeviceCount, device, &most);
+  for (unsigned index = 0; index < most; ++index) {
+    if (Handle instance = nullptr;
+        nvml.succeeds(nvmlDeviceGetMigDeviceHandleByIndex, device, index, &instance)) {
+      return false;
+    }
+  }
+  return true;
+}
+
 } // namespace
+
+std::vector<unsigned> find_empty_mig_gpus(const Library& nvml) {
+  nvml.call(nvmlInit_v2);
+  unsigned count = 0;
+  nvml.call(nvmlDeviceGetCount_v2, &count);
+  std::vector<unsigned> numbers;
+  for (unsigned index = 0; index < count; ++index) {
+    if (Handle device = nullptr;
+        nvml.succeeds(nvmlDeviceGetHandleByIndex_v2, index, &device) && lacks_mig_instance(nvml, device)) {
+      numbers.push_back(index);
+    }
+  }
+  return numbers;
+}
 
 Driver ask_nvml(const Library& nvml) {
   nvml.call(nvmlInit_v2);

@@ -39,11 +39,51 @@ std::string first_error(const Outcome& outcome) {
   return "it " + ending_of(outcome);
 }
 
-std::string compiler_advice(const Activation& activation) {
-  if (activation.fit.compiler.is_missing) {
-    return how_to_get(gcc_kind(), *Spec::parse("latest"), activation.selection.toolkit.version);
+bool says_any(const Outcome& build, std::initializer_list<std::string_view> phrases) {
+  const std::string text = build.errors + build.output;
+  return std::ranges::any_of(phrases, [&](std::string_view phrase) { return contains_text(text, phrase); });
+}
+
+std::string cure_for_wrong_compiler(const Activation& activation) {
+  for (const char* variable : {"NVCC_CCBIN", "NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS"}) {
+    const std::string value = activation.environment.get(variable);
+    if (contains_text(value, "-ccbin") || contains_text(value, "compiler-bindir") ||
+        (!value.empty() && std::string_view{variable}.ends_with("CCBIN"))) {
+      return fmt::format("{} chooses the compiler, so run 'unset {}'", variable, variable);
+    }
   }
-  return "run 'cudaenv doctor'";
+  const Selection& selection = activation.selection;
+  if (const Spec* named = selection.request.components.get(gcc_kind());
+      named != nullptr && named->kind == Spec::Kind::none) {
+    return fmt::format("{} says 'gcc none': take that out, or add --with gcc",
+                       describe(selection.request.origin_of(gcc_kind())));
+  }
+  return how_to_get(gcc_kind(), *Spec::parse("latest"), selection.toolkit.version);
+}
+
+/// The compilers' messages are all that there is to go by. doctor runs no compiler, so it knows no more.
+std::pair<Cause, std::string> explain_build(const Activation& activation, const Outcome& build) {
+  if (says_any(build, {"unsupported GNU version", "unsupported clang version"})) {
+    return {Cause::compiler_too_new, cure_for_wrong_compiler(activation)};
+  }
+  if (activation.fit.compiler.is_missing) {
+    return {activation.fit.compiler.usual ? Cause::compiler_too_new : Cause::compiler_unusable,
+            cure_for_wrong_compiler(activation)};
+  }
+  if (says_any(build, {"cc1plus'", "preprocess host compiler", "gcc: No such file", "g++: No such file"})) {
+    return {Cause::compiler_unusable,
+            "install the g++ of the same version as gcc; or " + cure_for_wrong_compiler(activation)};
+  }
+  if (says_any(build, {"cuda_runtime.h: No such file", "host_config.h: No such file", "cannot find -lcuda",
+                       "cicc: not found", "ptxas: not found", "libdevice"})) {
+    return {Cause::toolkit_partial,
+            fmt::format("run '{}'", install_command_for_whole(activation.selection.toolkit))};
+  }
+  if (says_any(build, {"exception specification is incompatible"})) {
+    return {Cause::glibc_too_new, "select a newer CUDA, such as the one that 'cudaenv match' names"};
+  }
+  return {Cause::cause_unclear,
+          "build any .cu file with this nvcc to see the whole message, and give that to 'cudaenv explain'"};
 }
 
 /// " (with gcc 12 and a corrected math header)"; empty if nvcc is as the toolkit has it.
@@ -59,8 +99,9 @@ std::string what_was_fitted(const HostFit& fit) {
 }
 
 Stage out_of_time(std::string_view what, std::chrono::seconds limit) {
-  return stage_with(Verdict::inconclusive, fmt::format("{} did not finish in {} s", what, limit.count()),
-                    "try again, or raise probe_seconds in config.toml");
+  return stage_for(Cause::not_checked, Verdict::inconclusive,
+                   fmt::format("{} did not finish in {} s", what, limit.count()),
+                   "try again, or raise probe_seconds in config.toml");
 }
 
 } // namespace
@@ -93,24 +134,27 @@ Stage check_compiler(const Activation& activation, const std::optional<Gpu>& gpu
     return out_of_time("nvcc", limit);
   }
   if (build.status != 0 || !is_file(program)) {
-    return stage_with(Verdict::failed, fmt::format("nvcc cannot build {}: {}", what, first_error(build)),
-                      compiler_advice(activation));
+    auto [cause, cure] = explain_build(activation, build);
+    return stage_for(cause, Verdict::failed,
+                     fmt::format("nvcc cannot build {}: {}", what, first_error(build)), std::move(cure));
   }
   if (!gpu) {
     return stage_with(Verdict::passed, fmt::format("built {}, and did not run it", what));
   }
   if (!is_program(program)) {
-    return stage_with(Verdict::inconclusive,
-                      fmt::format("built {}, but {} may not be run", what, program.string()),
-                      "set TMPDIR to a folder that is not mounted noexec");
+    return stage_for(Cause::not_checked, Verdict::inconclusive,
+                     fmt::format("built {}, but {} may not be run", what, program.string()),
+                     "set TMPDIR to a folder that is not mounted noexec");
   }
   const Outcome trial = run_confined({program}, activation.environment, limit);
   if (trial.timed_out) {
     return out_of_time("the program that nvcc built", limit);
   }
   return trial.status == 0 ? stage_with(Verdict::passed, "built and ran " + what)
-                           : stage_with(Verdict::failed, "the program that nvcc built " + ending_of(trial),
-                                        "run 'cudaenv doctor'");
+                           : stage_for(Cause::cause_unclear, Verdict::failed,
+                                       "the program that nvcc built " + ending_of(trial),
+                                       "if it names two versions, look for the other's headers in CPATH and "
+                                       "NVCC_PREPEND_FLAGS, or install the selection again");
 }
 
 } // namespace cudaenv

@@ -1,7 +1,7 @@
 #include "verify/driver_causes.hpp"
 
 #include "catalog/file_names.hpp"
-#include "verify/error_code.hpp"
+#include "diagnosis/cuda_errors.hpp"
 
 #include <fmt/format.h>
 
@@ -72,38 +72,38 @@ bool runs_on_fitted_compat(const Evidence& evidence) {
 }
 
 Stage explain_old_driver(const Evidence& evidence, const Step& step) {
-  const bool for_ptx = step.code == unsupported_ptx_version;
-  return stage_with(Verdict::unrunnable,
-                    fmt::format("{} is too old {} CUDA {}: {}", driver_title(evidence),
-                                for_ptx ? "to compile PTX from" : "for",
-                                evidence.selection.toolkit.version.series().text(), step.detail),
-                    cure_for_old_driver(evidence, for_ptx));
+  const bool for_ptx = step.code == cuda_code::unsupported_ptx_version;
+  return stage_for(for_ptx ? Cause::driver_no_jit : Cause::driver_too_old, Verdict::unrunnable,
+                   fmt::format("{} is too old {} CUDA {}: {}", driver_title(evidence),
+                               for_ptx ? "to compile PTX from" : "for",
+                               evidence.selection.toolkit.version.series().text(), step.detail),
+                   cure_for_old_driver(evidence, for_ptx));
 }
 
 Stage explain_wrong_driver_file(const Evidence& evidence, const Step& step) {
   const Path file = driver_file(evidence);
-  if (step.code == stub_library || file.parent_path().filename() == "stubs") {
-    return stage_with(
-        Verdict::unrunnable,
+  if (step.code == cuda_code::stub_library || file.parent_path().filename() == "stubs") {
+    return stage_for(
+        Cause::driver_stub, Verdict::unrunnable,
         fmt::format("{} is a stub for linking, not a driver (error {})", file.string(), step.code),
         k_take_out);
   }
   const std::string module = evidence.kernel_driver.empty() ? "" : " " + evidence.kernel_driver.text();
   if (runs_on_fitted_compat(evidence)) {
     return explain_failed_compat(
-        evidence, step.code == compat_not_supported
+        evidence, step.code == cuda_code::compat_not_supported
                       ? "is not allowed on a GPU of this machine (error 804)"
                       : fmt::format("does not run on the kernel module{} (error 803)", module));
   }
-  if (step.code == compat_not_supported) {
-    return stage_with(
-        Verdict::unrunnable,
+  if (step.code == cuda_code::compat_not_supported) {
+    return stage_for(
+        Cause::driver_compat, Verdict::unrunnable,
         fmt::format("{} is a compat library, which this GPU does not support (error 804)", file.string()),
         k_take_out);
   }
   const bool is_compat = evidence.loaded_compat || contains_text(file.native(), "compat");
-  return stage_with(
-      Verdict::unrunnable,
+  return stage_for(
+      is_compat ? Cause::driver_compat : Cause::driver_mismatch, Verdict::unrunnable,
       fmt::format("{} does not match the kernel module{} (error 803)", file.string(), module),
       fmt::format("{} {}",
                   is_compat ? "it is a compat library:" : "reboot if the driver was just upgraded; otherwise",
@@ -113,23 +113,24 @@ Stage explain_wrong_driver_file(const Evidence& evidence, const Step& step) {
 Stage explain_no_jit_compiler(const Evidence& evidence, const Step& step) {
   const auto& compat = evidence.loaded_compat;
   if (!compat) {
-    return stage_with(Verdict::unrunnable, step.detail, "install the driver's libnvidia-ptxjitcompiler.so.1");
+    return stage_for(Cause::driver_library_missing, Verdict::unrunnable, step.detail,
+                     "install the driver's libnvidia-ptxjitcompiler.so.1");
   }
   const std::string& release = compat->library.driver.text();
-  return stage_with(Verdict::unrunnable,
-                    fmt::format("the compat library {} lacks its PTX compiler: {}", release, step.detail),
-                    fmt::format("put the libnvidia-ptxjitcompiler.so.1 of {} into {}, or {}", release,
-                                compat->component.root.string(),
-                                runs_on_fitted_compat(evidence) ? k_turn_compat_off : k_take_out));
+  return stage_for(Cause::driver_compat, Verdict::unrunnable,
+                   fmt::format("the compat library {} lacks its PTX compiler: {}", release, step.detail),
+                   fmt::format("put the libnvidia-ptxjitcompiler.so.1 of {} into {}, or {}", release,
+                               compat->component.root.string(),
+                               runs_on_fitted_compat(evidence) ? k_turn_compat_off : k_take_out));
 }
 
 Stage explain_failed_compat(const Evidence& evidence, const std::string& cause) {
   const bool needs_it =
       driver_fit(evidence.selection.toolkit.version, evidence.kernel_driver) == DriverFit::too_old;
-  return stage_with(Verdict::unrunnable, title_of(*evidence.fitted_compat) + ' ' + cause,
-                    needs_it ? fmt::format("{}; the driver alone cannot run this CUDA, so then {}",
-                                           k_turn_compat_off, k_take_older)
-                             : k_turn_compat_off);
+  return stage_for(Cause::driver_compat, Verdict::unrunnable, title_of(*evidence.fitted_compat) + ' ' + cause,
+                   needs_it ? fmt::format("{}; the driver alone cannot run this CUDA, so then {}",
+                                          k_turn_compat_off, k_take_older)
+                            : k_turn_compat_off);
 }
 
 } // namespace cudaenv

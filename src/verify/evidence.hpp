@@ -1,6 +1,7 @@
 #pragma once
 
 #include "catalog/driver_cure.hpp"
+#include "diagnosis/start_failure.hpp"
 #include "layout/host_parts.hpp"
 #include "model/selection.hpp"
 #include "protocol/probe_plan.hpp"
@@ -30,6 +31,7 @@ struct Evidence {
   std::optional<FoundCompat> fitted_compat; ///< the one that the host fit put on the loader's path
   std::optional<FoundCompat> loaded_compat; ///< the one that the probe's libcuda belongs to
   DriverCure cure;                          ///< looked for only if a call failed
+  StartFacts start_facts;                   ///< read only if the driver did not start
 };
 
 /// Whether the step left a library unloaded, because that links one of the driver's which is not here.

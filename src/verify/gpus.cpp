@@ -30,6 +30,17 @@ Driver query_driver(const Host& host) {
   return driver;
 }
 
+std::vector<int> query_empty_mig_gpus(const Host& host) {
+  const Outcome outcome =
+      run_confined({probe_program(), "mig", nvml_of(host)}, host.environment, k_time_limit);
+  const Json answer = Json::parse(outcome.output).value_or(Json{});
+  std::vector<int> numbers;
+  for (const Json& number : answer["empty"].items()) {
+    numbers.push_back(static_cast<int>(number.integer()));
+  }
+  return numbers;
+}
+
 Driver known_driver(const Host& host, const Store& store) {
   const Path file = store.scratch(host) / "cache/drivers" / digest(host_name());
   const std::string fingerprint = digest(

@@ -31,11 +31,12 @@ std::optional<Stage> check_builds(const Evidence& evidence) {
   const Version& cuda = evidence.selection.toolkit.version;
   for (const auto& [kind, stated] : evidence.report.components) {
     if (stated.cuda.major() > 0 && !is_built_for(stated.cuda, cuda)) {
-      return stage_with(Verdict::failed,
-                        fmt::format("{} {} was built for CUDA {}, not for {}", kind->title,
-                                    stated.version.text(), stated.cuda.text(), cuda.series().text()),
-                        fmt::format("select a {} for this CUDA with {}, or none with '{}'", kind->title,
-                                    option_for(kind, "SPEC"), option_for(kind, "none")));
+      return stage_for(kind == cudnn_kind() ? Cause::cudnn_for_other_cuda : Cause::package_for_other_cuda,
+                       Verdict::failed,
+                       fmt::format("{} {} was built for CUDA {}, not for {}", kind->title,
+                                   stated.version.text(), stated.cuda.text(), cuda.series().text()),
+                       fmt::format("select a {} for this CUDA with {}, or none with '{}'", kind->title,
+                                   option_for(kind, "SPEC"), option_for(kind, "none")));
     }
   }
   return std::nullopt;
@@ -50,16 +51,16 @@ Stage foreign_library(const Evidence& evidence, const LoadedLibrary& library) {
     own = evidence.files.find(stem + ".so." + version_in_name(library.soname).first(1).text());
   }
   if (own != evidence.files.end()) {
-    return stage_with(
-        Verdict::failed,
+    return stage_for(
+        Cause::library_from_other_toolkit, Verdict::failed,
         fmt::format("{} came from {}, not from the selection's {}", library.soname, library.path.string(),
                     own->second.string()),
         "look for it in LD_PRELOAD and /etc/ld.so.preload; 'cudaenv doctor' tells which copy wins");
   }
-  return stage_with(Verdict::failed,
-                    fmt::format("{} came from {}, which is not part of {}", library.soname,
-                                library.path.string(), describe(selection)),
-                    repair_advice(selection, library.soname));
+  return stage_for(Cause::library_from_other_toolkit, Verdict::failed,
+                   fmt::format("{} came from {}, which is not part of {}", library.soname,
+                               library.path.string(), describe(selection)),
+                   repair_advice(selection, library.soname));
 }
 
 } // namespace
@@ -98,10 +99,10 @@ std::optional<Stage> check_versions(const Evidence& evidence) {
   }
   for (const Claim& claim : claims) {
     if (!claim.found.empty() && !claim.found.starts_with(claim.registered.series())) {
-      return stage_with(Verdict::failed,
-                        fmt::format("{} says that it is {}, but {} is selected", claim.part,
-                                    claim.found.text(), claim.registered.text()),
-                        "files of two releases are mixed: reinstall it, then run 'cudaenv scan'");
+      return stage_for(Cause::soname_mismatch, Verdict::failed,
+                       fmt::format("{} says that it is {}, but {} is selected", claim.part,
+                                   claim.found.text(), claim.registered.text()),
+                       "files of two releases are mixed: reinstall it, then run 'cudaenv scan'");
     }
   }
   return std::nullopt;

@@ -79,7 +79,8 @@ Stage judge_load(const Evidence& evidence) {
   Stage loaded = stage_with(Verdict::passed, what_loaded(evidence));
   if (!evidence.excused_blas.empty()) {
     const Stage lack = explain_absent_blas(evidence.selection, evidence.excused_blas.front());
-    loaded = stage_with(Verdict::loaded, loaded.detail + "; but " + lack.detail, lack.fix);
+    loaded =
+        stage_for(Cause::library_missing, Verdict::loaded, loaded.detail + "; but " + lack.detail, lack.fix);
   }
   return check_versions(evidence).value_or(loaded);
 }
@@ -105,8 +106,8 @@ Stage judge_kernel(const Evidence& evidence) {
   for (const Kind kind : {Kind::driver, Kind::context}) {
     const Step* step = evidence.report.find(kind);
     if (step != nullptr && step->state == State::skipped) {
-      return stage_with(Verdict::inconclusive, step->detail + ", so it was left alone",
-                        "run 'cudaenv verify'");
+      return stage_for(Cause::gpu_busy, Verdict::inconclusive, step->detail + ", so it was left alone",
+                       "run 'cudaenv verify'");
     }
     if (step != nullptr && step->state != State::ok) {
       return explain_failure(evidence, *step);
@@ -114,11 +115,10 @@ Stage judge_kernel(const Evidence& evidence) {
   }
   for (const Step& step : evidence.report.steps) {
     if (waits_for_driver(step) && !contains(evidence.plan.optional, step.library)) {
-      return stage_with(
-          Verdict::unrunnable,
-          fmt::format("{} needs the driver's {}, which is not found", step.library, step.detail),
-          "install that part of the driver; a container gets it with "
-          "NVIDIA_DRIVER_CAPABILITIES=compute,utility");
+      return stage_for(Cause::driver_library_missing, Verdict::unrunnable,
+                       fmt::format("{} needs the driver's {}, which is not found", step.library, step.detail),
+                       "install that part of the driver; a container gets it with "
+                       "NVIDIA_DRIVER_CAPABILITIES=compute,utility");
     }
   }
   return evidence.report.find(Kind::kernel) != nullptr ? judge_step(evidence, Kind::kernel)

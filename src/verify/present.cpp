@@ -20,6 +20,9 @@ std::string duration_text(double ms) {
 std::string driver_text(const Verification& verification) {
   const auto& compat = verification.compat;
   const Version& driver = compat ? verification.kernel_driver : verification.driver;
+  if (!compat && !verification.kernel_driver.empty() && driver != verification.kernel_driver) {
+    return fmt::format(", driver {}, libcuda {}", verification.kernel_driver.text(), driver.text());
+  }
   return (driver.empty() ? "" : ", driver " + driver.text()) +
          (compat ? fmt::format(", compat library {} for CUDA {}", compat->release.text(), compat->cuda.text())
                  : "");
@@ -62,6 +65,14 @@ double rounded(double value) {
   return std::round(value * 10) / 10;
 }
 
+/// A stage that went wrong always has an id.
+std::optional<std::string_view> cause_id(const Stage& stage) {
+  if (!stage.cause && is_good(stage.verdict)) {
+    return std::nullopt;
+  }
+  return id_of(stage.cause.value_or(Cause::cause_unclear));
+}
+
 Json compat_json(const std::optional<CompatInUse>& compat) {
   if (!compat) {
     return {};
@@ -79,6 +90,7 @@ Json::Object members_of(const Selection& selection, const Verification& verifica
     stages.emplace_back(Json::Object{{"name", stage.name},
                                      {"status", stage.status()},
                                      {"detail", stage.detail},
+                                     {"cause_id", cause_id(stage)},
                                      {"ms", rounded(stage.ms)},
                                      {"gpu", verification.gpus.empty() ? Json{} : Json{stage.gpu}}});
   }
@@ -103,6 +115,7 @@ Json::Object members_of(const Selection& selection, const Verification& verifica
           {"cudnn", cudnn != nullptr ? Json{cudnn->name} : Json{}},
           {"components", components},
           {"cause", decisive.verdict == Verdict::passed ? Json{} : Json{decisive.detail}},
+          {"cause_id", cause_id(decisive)},
           {"fix", text_or_null(decisive.fix)},
           {"driver", text_or_null(verification.driver.text())},
           {"kernel_driver", text_or_null(verification.kernel_driver.text())},
@@ -146,10 +159,14 @@ std::string format_verification(const Selection& selection, const Verification& 
                     {stage.detail}});
   }
   const Stage& decisive = verification.decisive();
+  const std::string id =
+      is_good(decisive.verdict)
+          ? ""
+          : ' ' + styled(fmt::format("[{}]", cause_id(decisive).value_or("")), Style::dim, stream);
   std::string text = fmt::format(
-      "{}\n{}{}: {}\n", styled(heading(selection, verification), Style::bold, stream),
+      "{}\n{}{}: {}{}\n", styled(heading(selection, verification), Style::bold, stream),
       format_table(rows, stream), styled(name_of(decisive.verdict), style_of(decisive.verdict), stream),
-      meaning(verification));
+      meaning(verification), id);
   if (!decisive.fix.empty()) {
     text += fmt::format("  {} {}\n", styled("fix:", Style::bold, stream), printable(decisive.fix));
   }

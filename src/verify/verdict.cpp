@@ -30,6 +30,10 @@ Stage stage_with(Verdict verdict, std::string detail, std::string fix) {
   return {.verdict = verdict, .detail = std::move(detail), .fix = std::move(fix)};
 }
 
+Stage stage_for(Cause cause, Verdict verdict, std::string detail, std::string fix) {
+  return {.verdict = verdict, .detail = std::move(detail), .fix = std::move(fix), .cause = cause};
+}
+
 const Stage& Verification::decisive() const {
   return *std::ranges::max_element(stages, {}, [](const Stage& stage) {
     return std::pair{stage.verdict, stage.kind == Stage::Kind::identity};

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "diagnosis/cause.hpp"
 #include "protocol/probe_report.hpp"
 
 #include <memory>
@@ -32,7 +33,8 @@ struct Stage {
   std::string detail; ///< what it did, why it was skipped, or the cause of its verdict
   std::string fix;
   double ms = 0;
-  int gpu = 0; ///< in CUDA's numbering
+  int gpu = 0;                ///< in CUDA's numbering
+  std::optional<Cause> cause; ///< of a verdict other than `passed`
 
   /// "ok", "skipped", or the name of a verdict worse than `loaded`.
   std::string_view status() const;
@@ -40,6 +42,7 @@ struct Stage {
 
 Stage skipped_stage(std::string reason, Verdict verdict = Verdict::passed);
 Stage stage_with(Verdict verdict, std::string detail, std::string fix = "");
+Stage stage_for(Cause cause, Verdict verdict, std::string detail, std::string fix);
 
 /// The compat library that the probe ran on.
 struct CompatInUse {

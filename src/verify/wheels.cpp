@@ -51,6 +51,7 @@ void add_winning_wheels(Verification& verification, const Host& host, const Stor
                                                                    site_of_wheel(root).string())
                                                      : decisive.detail,
                            is_good(decisive.verdict) ? "" : decisive.fix);
+  stage.cause = is_good(decisive.verdict) ? std::nullopt : decisive.cause;
   stage.name = k_wheels;
   stage.kind = Stage::Kind::load;
   stage.ms = result.verification.ms;

@@ -4,13 +4,21 @@
 namespace {
 
 constexpr int k_no_device = 100;
+constexpr int k_invalid_device = 101;
 constexpr int k_no_jit_compiler = 221;
 constexpr int k_unsupported_ptx = 222;
 
-/// CUDA_VISIBLE_DEVICES may be empty or one number.
+/// CUDA_VISIBLE_DEVICES may be empty. Only its first number counts.
 int first_visible() {
   const char* visible = getenv("CUDA_VISIBLE_DEVICES");
   return visible == nullptr ? 0 : *visible == '\0' ? -1 : atoi(visible);
+}
+
+bool names_first_gpu_twice() {
+  const char* visible = getenv("CUDA_VISIBLE_DEVICES");
+  int first = 0;
+  int second = 0;
+  return visible != nullptr && sscanf(visible, "%d,%d", &first, &second) == 2 && first == second;
 }
 
 /// The setting "jit=PATH" names a file without which no PTX is compiled.
@@ -26,6 +34,9 @@ extern "C" {
 
 int cuInit(unsigned) {
   const int status = fault(__func__);
+  if (status == 0 && names_first_gpu_twice()) {
+    return k_invalid_device;
+  }
   return status != 0                                                        ? status
          : first_visible() < 0 || first_visible() >= count_settings("gpu=") ? k_no_device
                                                                             : 0;

@@ -1,9 +1,11 @@
-// A fake NVML. A setting "process=PID,MIB[,GPU]" is a process that holds memory.
+// A fake NVML. A setting "process=PID,MIB[,GPU]" is a process that holds memory, and "mig=COUNT" puts
+// every GPU in MIG mode with that many instances.
 #include "gpus.hpp"
 
 namespace {
 
 constexpr unsigned long long k_mib = 1 << 20;
+constexpr int k_not_found = 6;
 constexpr int k_insufficient_size = 7;
 
 struct Process {
@@ -92,6 +94,21 @@ int nvmlDeviceGetPersistenceMode(int, int* enabled) {
 int nvmlDeviceGetComputeMode(int, int* mode) {
   *mode = compute_mode();
   return 0;
+}
+
+int nvmlDeviceGetMigMode(int, int* mode, int* pending) {
+  *mode = *pending = count_settings("mig=");
+  return 0;
+}
+
+int nvmlDeviceGetMaxMigDeviceCount(int, int* count) {
+  *count = 7;
+  return 0;
+}
+
+int nvmlDeviceGetMigDeviceHandleByIndex(int, int index, long* instance) {
+  *instance = index;
+  return index < atoi(setting("mig=")) ? 0 : k_not_found;
 }
 
 int nvmlDeviceGetComputeRunningProcesses_v2(int device, unsigned* count, Process* records) {

@@ -99,7 +99,7 @@ tell_fake() {
 
 # make_driver VERSION CUDA [SETTING...]: a driver such as 550.54.14, whose ceiling is CUDA, in the sysroot: the kernel
 # module's version, libcuda and NVML. It has one A100 unless told otherwise. Sets DRIVER to its libraries' folder.
-#   gpu=NAME,CAPABILITY[,MIB]   once a GPU; gpu=none for no GPU     exclusive=1   persistent=0
+#   gpu=NAME,CAPABILITY[,MIB]   once a GPU; gpu=none for no GPU     exclusive=1   persistent=0   mig=INSTANCES
 #   process=PID,MIB[,GPU]       once a process
 #   cuInit=803   cuInit=crash   cuDevicePrimaryCtxRetain=46   cuLaunchKernel=wrong   nvmlInit_v2=hang   ...
 make_driver() {
