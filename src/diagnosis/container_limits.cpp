@@ -17,7 +17,7 @@ constexpr ByRuntime k_more_shared_memory{
     "start the container again with 'podman run --shm-size=1g' or more, or with --ipc=host",
     "mount an emptyDir volume with 'medium: Memory' at /dev/shm in the pod's spec",
     "start the container again with '--bind /dev/shm', or without --contain",
-    "start the container again with ENROOT_RESTRICT_DEV=n, so that it shares the host's /dev/shm",
+    "start the container again with the host's /dev/shm mounted, and have that enlarged if it is as small",
     "start the container again with a /dev/shm of 1 GiB or more"};
 
 constexpr ByRuntime k_more_locked_memory{

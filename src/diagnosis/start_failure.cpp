@@ -85,9 +85,10 @@ Finding blame_node(const DeviceNode& node, const StartFacts& facts) {
   const auto& container = facts.access.container;
   const std::string path = node.path;
   if (node.state == NodeState::missing) {
-    return error_of(Cause::device_unreachable, path + " is missing",
-                    container ? start_with_gpus(*container)
-                              : fix_by(Run{{"nvidia-modprobe", "-u", "-c", "0"}, true}));
+    return error_of(
+        Cause::device_unreachable, path + " is missing",
+        container ? start_with_gpus(*container)
+                  : fix_by(Run{{"nvidia-smi", "-L"}, true}, ByHand{"as root, that makes the device files"}));
   }
   if (node.state == NodeState::withheld) {
     return error_of(

@@ -16,6 +16,16 @@ std::optional<std::uint64_t> tmpfs_bytes(std::string_view size) {
   return static_cast<std::uint64_t>(*number) << (has_unit ? 10 * (unit + 1) : 0);
 }
 
+/// Enroot leaves no mark but the name of the folder that it makes the root. Pyxis runs it for Slurm.
+bool has_enroot_root(const Host& host) {
+  const std::string mounts = read_head(host.system("/proc/self/mountinfo"), 4 * k_mib);
+  return std::ranges::any_of(split_views(mounts, '\n'), [](std::string_view line) {
+    const auto fields = split_views(line, ' ');
+    return fields.size() > 4 && fields[4] == "/" &&
+           (contains_text(fields[3], "enroot") || contains_text(fields[3], "/pyxis_"));
+  });
+}
+
 bool may_lock_any_memory(const Host& host) {
   constexpr std::uint64_t k_cap_ipc_lock = 1U << 14U;
   const std::string status = read_head(host.system("/proc/self/status"), 16 * k_kib);
@@ -36,13 +46,15 @@ std::optional<ContainerRuntime> find_container(const Host& host) {
   // A pod may have Docker's file too, and so may an image that another runtime has converted.
   constexpr std::array k_signs{
       Sign{ContainerRuntime::apptainer, "/.singularity.d", "APPTAINER_CONTAINER"},
-      Sign{ContainerRuntime::enroot, nullptr, "ENROOT_PID"},
       Sign{ContainerRuntime::kubernetes, "/var/run/secrets/kubernetes.io", "KUBERNETES_SERVICE_HOST"},
       Sign{ContainerRuntime::podman, "/run/.containerenv", nullptr},
       Sign{ContainerRuntime::docker, "/.dockerenv", nullptr},
   };
+  if (has_enroot_root(host)) {
+    return ContainerRuntime::enroot;
+  }
   for (const Sign& sign : k_signs) {
-    if ((sign.file != nullptr && is_present(host.system(sign.file))) ||
+    if (is_present(host.system(sign.file)) ||
         (sign.variable != nullptr && !host.environment.get(sign.variable).empty())) {
       return sign.runtime;
     }

@@ -7,6 +7,10 @@
 #include <sys/sysmacros.h>
 #include <unistd.h>
 
+// These would rename the members of Version.
+#undef major
+#undef minor
+
 namespace cudaenv {
 namespace {
 
@@ -45,7 +49,7 @@ bool has_other_number(const Host& host, const Path& node) {
   }
   for (const std::string& line : split(read_head(host.system("/proc/devices"), 64 * k_kib), '\n')) {
     if (const Strings words = split(trim(line), ' '); words.size() == 2 && words[1] == "nvidia-uvm") {
-      return words[0] != std::to_string(major(status.st_rdev));
+      return words[0] != std::to_string(::gnu_dev_major(status.st_rdev));
     }
   }
   return false;

@@ -67,3 +67,46 @@ print(os.getpid(), flush=True); time.sleep(60)' >ready 3>&- &
   output=$judged
   assert_output_has PyTorch "No problems found."
 }
+
+# real_code: what cuInit returns in this environment.
+real_code() {
+  python3 -c 'import ctypes; print(ctypes.CDLL("libcuda.so.1").cuInit(0))'
+}
+
+@test "cuInit was called, and a healthy machine has no finding about the driver or its container" {
+  local ids
+  assert_equal "$(real_code)" 0
+  ids=$(cudaenv doctor --json | answer "[(f['id'], f['summary']) for f in it['findings']]")
+  [[ $ids != *"CUDA starts was not checked"* && $ids != *container-* && $ids != *no-gpu* ]] || fail "$ids"
+}
+
+@test "CUDA_VISIBLE_DEVICES that names no GPU, or one twice, is named with the driver's own code" {
+  for value in 99 GPU-00000000 0,0; do
+    export CUDA_VISIBLE_DEVICES=$value
+    code=$(real_code)
+    if ((code == 0)); then
+      run cudaenv doctor
+      assert_output_has "No problems found."
+    else
+      has_error gpus-hidden "cuInit gave error $code (CUDA_ERROR_"
+    fi
+  done
+}
+
+@test "a limit on addresses that stops cuInit is named" {
+  ulimit -S -v 2000000
+  code=$(real_code)
+  ((code != 0)) || skip "CUDA starts under this limit"
+  has_error cuda-start-failed "cuInit gave error $code" "ulimit -v unlimited"
+}
+
+@test "a compat library that works raises no alarm, whatever its folder is called" {
+  unpack_compat "$BATS_RUN_TMPDIR/compat"
+  mkdir mine && cp -P "$NEW_COMPAT"/lib* mine
+  export LD_LIBRARY_PATH=$PWD/mine${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
+  [[ $(real_code) == 0 ]] || skip "this compat library does not work here"
+  run cudaenv doctor
+  assert_output_has "No problems found."
+  run cudaenv verify machine
+  assert_output_has "compat library 595.45.04"
+}

@@ -130,7 +130,7 @@ make_wsl() {
   finds driver-too-old error "driver 550.54.14 cannot run CUDA 13.0, which PyTorch 2.9.0 uses" "--with compat"
   make_driver 550.54.14 12.4 "gpu=NVIDIA GeForce RTX 4090,8.9"
   examine
-  finds driver-too-old error "allows no compat library" "'cudaenv match' names an older build" nvidia-driver-580
+  finds driver-too-old error "allows no compat library" "pip install --force-reinstall 'torch==2.9.0'"
 }
 
 @test "a toolkit that the driver cannot run is no error for a PyTorch that it can" {

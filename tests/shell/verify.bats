@@ -253,7 +253,9 @@ nvcc_builds() {
   assert_output_has "the program that nvcc built exited with status 1: no kernel image" "has no cuBLAS"
   printf '#!/bin/sh\necho "host_config.h:1: error: unsupported GNU version" >&2\nexit 1\n' >"$CUDA/bin/nvcc"
   run cudaenv verify 12.4 --full
-  assert_output_has "nvcc cannot build" "unsupported GNU version"
+  assert_output_has "nvcc cannot build" "unsupported GNU version" "[compiler-too-new]" "cudaenv install 12.4 --with gcc"
+  NVCC_CCBIN=g++-14 run cudaenv verify 12.4 --full
+  assert_output_has "run 'unset NVCC_CCBIN'"
   CUDAENV_VERIFY=on run cudaenv global 12.4
   assert_output_has "passed" " ago"
 }
