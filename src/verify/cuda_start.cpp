@@ -53,8 +53,9 @@ CudaStart start_cuda(const Host& host) {
   } else if (step != nullptr && outcome.timed_out) {
     start.result = CudaStart::Result::hung;
   } else if (step != nullptr) {
-    start.result = CudaStart::Result::crashed;
-    start.detail = ending_of(outcome);
+    // A file that is cut short takes the probe with it before cuInit is reached.
+    start.result = start.library.empty() ? CudaStart::Result::unloadable : CudaStart::Result::crashed;
+    start.detail = (start.library.empty() ? "loading it " : "") + ending_of(outcome);
   } else {
     start.result = CudaStart::Result::not_asked;
     start.detail = outcome.timed_out ? "the probe did not start in time" : "the probe " + ending_of(outcome);

@@ -11,7 +11,7 @@ struct StartFacts;
 struct CudaStart {
   enum class Result {
     no_library,
-    unloadable, ///< `detail` is the loader's message
+    unloadable, ///< `detail` says why
     not_asked,  ///< `detail` says why
     started,
     failed,  ///< with `code`

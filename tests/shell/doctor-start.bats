@@ -141,6 +141,10 @@ is_only() {
   library "$T/stubs/libcuda.so.1" 'int cuInit(unsigned flags) { return 34; }'
   LD_LIBRARY_PATH=$T/stubs examine
   is_only driver-stub
+  truncate -s 3000 "$DRIVER/libcuda.so.1"
+  examine
+  finds library-damaged error libcuda
+  lacks cuda-start-failed
 }
 
 @test "a copy of another driver's libcuda, whose name tells nothing, is taken off the path" {
@@ -175,6 +179,19 @@ is_only() {
   CUDAENV_SYSROOT='' LD_LIBRARY_PATH=:. examine
   LD_LIBRARY_PATH=$PWD cudaenv doctor || true
   [[ -e $T/ran ]]
+}
+
+@test "a process is not blamed for the GPUs that this shell hides" {
+  make_driver 550.54.14 12.4
+  program "$T/app"
+  put /proc/77/environ 'HOME=/\0'
+  put /proc/77/cmdline "$T/app\0"
+  put /proc/77/maps
+  ln -s "$T/app" "$SYS/proc/77/exe"
+  ln -s "$T" "$SYS/proc/77/cwd"
+  CUDA_VISIBLE_DEVICES=5 examine --pid 77
+  finds not-checked note "whether CUDA starts"
+  is_healthy
 }
 
 @test "healthy: a login node with the library, a driver with no GPU, and a container without GPUs" {

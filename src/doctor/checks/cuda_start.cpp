@@ -49,6 +49,7 @@ bool is_explained(const SystemSnapshot& snapshot, const Findings& findings) {
 bool hides_all_on_purpose(const SystemSnapshot& snapshot) {
   const auto visible = snapshot.shell.find(k_visible);
   return snapshot.cuda_start.code == cuda_code::no_device && !snapshot.gpus.empty() && visible &&
+         visible == snapshot.host.environment.find(k_visible) &&
          (visible->empty() || visible->starts_with('-'));
 }
 
