@@ -59,6 +59,16 @@ is_healthy() {
   [[ $REPORT == *"cannot load libcusparseLt.so.0"* ]]
 }
 
+@test "the torchaudio of another PyTorch is named as the cause" {
+  real_stack torch >/dev/null
+  real_uv venv --python "$(real_tools)/bin/python" "$T/venv"
+  real_uv pip install --python "$T/venv" torch==2.11.0
+  real_uv pip install --python "$T/venv" --no-deps torchaudio==2.5.1
+  trace "$T/venv" 'import torchaudio'
+  assert_status 1
+  [[ $FOUND == package-for-other-framework || $FOUND == package-for-other-cuda ]] || fail "$REPORT"
+}
+
 @test "ONNX Runtime's silent fall-back to the CPU is a warning, and the fix brings it to its wheels" {
   local code="import sys; sys.dont_write_bytecode = True; sys.path.insert(0, '$REPO/data')
 import onnxruntime, verify_onnxruntime as it

@@ -117,6 +117,13 @@ TEST(TracedFailures, WhatAFrameworkNeedsMattersInARunThatSucceeded) {
               ElementsAre(Pair("libcudnn.so.8", Weight::degraded)));
 }
 
+TEST(TracedFailures, AFrameworkDoesWithoutItsModulesForAddOns) {
+  const Log log = app().breaks("site-packages/cupy/cutensor.so", "libcutensor.so.2");
+  EXPECT_THAT(log.failures({}), IsEmpty());
+  EXPECT_THAT(log.failures({.command_failed = true, .framework_folder = "-packages/cupy"}), IsEmpty());
+  EXPECT_THAT(log.failures({.command_failed = true}), ElementsAre(Pair("libcutensor.so.2", Weight::fatal)));
+}
+
 TEST(TracedFailures, AFileThatLoadsAtTheSecondAttemptIsNoFault) {
   Log log = app().breaks("ext.so", "libcublas.so.12");
   EXPECT_THAT(log.failures({}), ElementsAre(Pair("libcublas.so.12", Weight::degraded)));

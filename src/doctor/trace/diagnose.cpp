@@ -32,6 +32,10 @@ Target target_for(const Host& host, const TracedProcess& traced) {
   return {.program = program.empty() ? own_path() : program};
 }
 
+std::string folder_of(const SimulatedProcess& framework) {
+  return "-packages/" + framework.framework->release.traits().folder;
+}
+
 /// The model of the framework that the process imported, or tried to. Null unless there is just one.
 const SimulatedProcess* imported_framework(const SystemSnapshot& snapshot, const TracedProcess& traced) {
   const SimulatedProcess* found = nullptr;
@@ -39,7 +43,7 @@ const SimulatedProcess* imported_framework(const SystemSnapshot& snapshot, const
     if (process.kind != SimulatedProcess::Kind::framework) {
       continue;
     }
-    const std::string folder = "-packages/" + process.framework->release.traits().folder;
+    const std::string folder = folder_of(process);
     const auto is_its = [&](const TracedLoad& load) {
       return contains_text(load.requests.front().name, folder);
     };
@@ -255,7 +259,9 @@ void put_in_snapshot(SystemSnapshot& snapshot, SimulatedProcess process, const S
 /// Changes the snapshot meanwhile, and leaves it as it was.
 Findings judge_process(SystemSnapshot& snapshot, const TracedProcess& traced, bool command_failed) {
   const SimulatedProcess* const framework = imported_framework(snapshot, traced);
-  const Failures failures = failures_that_matter(traced, {command_failed, required_by(framework)});
+  const RunFacts facts{command_failed, required_by(framework),
+                       framework != nullptr ? folder_of(*framework) : ""};
+  const Failures failures = failures_that_matter(traced, facts);
   const std::vector<SymbolError> errors = symbol_errors(snapshot.host, traced, failures, command_failed);
   Findings findings = causes_in_packages(snapshot, names_in(traced, failures, errors, command_failed));
   const bool is_explained = !findings.empty();
@@ -263,7 +269,11 @@ Findings judge_process(SystemSnapshot& snapshot, const TracedProcess& traced, bo
   std::vector<SimulatedProcess> modelled = std::exchange(snapshot.processes, {});
   std::vector<SimulatedProcess> packages = std::exchange(snapshot.package_processes, {});
   const Host shell = std::exchange(snapshot.host, host_of(snapshot.host, traced));
-  put_in_snapshot(snapshot, replay(snapshot, traced, failures), framework);
+  // Installing the framework again would not bring what only another part of the program lacks.
+  const bool is_frameworks = std::ranges::all_of(failures, [&](const TracedFailure& failure) {
+    return failure.load->unmet() == nullptr || contains(facts.required, leaf_of(*failure.load->unmet()));
+  });
+  put_in_snapshot(snapshot, replay(snapshot, traced, failures), is_frameworks ? framework : nullptr);
   check_sonames(snapshot, findings);
   prefer_wheels(snapshot, findings);
   if (!is_explained) {

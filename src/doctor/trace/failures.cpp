@@ -49,25 +49,40 @@ std::optional<Weight> weigh_probe(std::string_view name, bool ended_there, const
   if (contains(facts.required, name)) {
     return ended_there ? Weight::fatal : Weight::degraded;
   }
-  if (!is_nvidia_library(name) || is_optional_library(name) || obtained.stems.contains(library_stem(name)) ||
-      !facts.command_failed) {
+  // Frameworks look for NCCL, cuTENSOR and their like to see what they can offer.
+  const bool is_add_on = !facts.framework_folder.empty() && !name.starts_with("libcudnn") &&
+                         kind_owning_library(std::string{name}) != nullptr;
+  if (!is_nvidia_library(name) || is_optional_library(name) || is_add_on ||
+      obtained.stems.contains(library_stem(name)) || !facts.command_failed) {
     return std::nullopt;
   }
   return ended_there ? Weight::fatal : Weight::possible;
 }
 
 /// A file was found, but what it is linked against was not there.
-std::optional<Weight> weigh_broken_file(const TracedLoad& load, bool ended_there, const Obtained& obtained) {
-  if (ended_there) {
-    return Weight::fatal;
+std::optional<Weight> weigh_broken_file(const TracedLoad& load, bool ended_there, const Obtained& obtained,
+                                        const RunFacts& facts) {
+  const auto unless_fatal = [&](bool matters) -> std::optional<Weight> {
+    if (ended_there) {
+      return Weight::fatal;
+    }
+    return matters ? std::optional{Weight::degraded} : std::nullopt;
+  };
+  if (load.error) {
+    return unless_fatal(asks_for_cuda(load) || contains_text(load.error->user, "-packages/"));
   }
+  const std::string name{leaf_of(load.requests.back())};
+  const bool is_required = contains(facts.required, name);
+  const ComponentKind* const kind = kind_owning_library(name);
+  // A framework tries its modules for add-ons, as CuPy does for cuTENSOR, and does without them.
+  if (kind != nullptr && !is_required && !facts.framework_folder.empty() &&
+      contains_text(load.requests.front().name, facts.framework_folder)) {
+    return std::nullopt;
+  }
+  const bool is_basic =
+      is_nvidia_library(name) && !is_optional_library(name) && (kind == nullptr || kind == cudnn_kind());
   // PyTorch fails so once, loads its wheels by their paths, and goes on.
-  const TracedRequest* const unmet = load.unmet();
-  const bool matters = unmet == nullptr
-                           ? asks_for_cuda(load) || contains_text(load.error->user, "-packages/")
-                           : is_nvidia_library(leaf_of(*unmet)) && !is_optional_library(leaf_of(*unmet)) &&
-                                 !obtained.names.contains(leaf_of(*unmet));
-  return matters ? std::optional{Weight::degraded} : std::nullopt;
+  return unless_fatal((is_required || is_basic) && !obtained.names.contains(name));
 }
 
 bool is_probe(const TracedLoad& load) {
@@ -118,7 +133,7 @@ std::vector<TracedFailure> failures_that_matter(const TracedProcess& process, co
     const bool ended_there = facts.command_failed && later <= k_loads_while_ending &&
                              std::none_of(load, process.loads.end(), goes_on);
     if (const auto weight = is_probe(*load) ? weigh_probe(name, ended_there, obtained, facts)
-                                            : weigh_broken_file(*load, ended_there, obtained)) {
+                                            : weigh_broken_file(*load, ended_there, obtained, facts)) {
       add_failure(failures, {&*load, *weight});
     }
   }

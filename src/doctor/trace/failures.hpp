@@ -18,7 +18,8 @@ struct TracedFailure {
 
 struct RunFacts {
   bool command_failed = false;
-  Strings required; ///< the sonames that the process's framework is known to need
+  Strings required;             ///< the sonames that the process's framework is known to need
+  std::string framework_folder; ///< a part of the paths of that framework's files; empty without one
 };
 
 /// Leaves out what was tried again with success, optional libraries, and all but one of several versions.
