@@ -1,5 +1,6 @@
 #include "project/clue.hpp"
 
+#include "catalog/jit_packages.hpp"
 #include "catalog/kinds.hpp"
 #include "catalog/match_options.hpp"
 #include "project/names.hpp"
@@ -202,8 +203,9 @@ const ComponentKind* component_in(const Mention& mention) {
 }
 
 bool needs_nvcc(const Mention& mention) {
-  static const Strings k_at_run_time =
-      split("deepspeed flashinfer-python gsplat nvdiffrast pycuda tilelang", ' ');
+  const bool at_run_time = std::ranges::any_of(jit_packages(), [&](const JitPackage& package) {
+    return package.runs_nvcc() && matches_any(mention.name, package.names);
+  });
   static const Strings k_to_install =
       split("apex causal-conv1d cupy detectron2 diff-gaussian-rasterization flash-attention flash-attn "
             "grouped-gemm mamba-ssm minkowskiengine pytorch3d simple-knn tiny-cuda-nn tinycudann "
@@ -212,7 +214,7 @@ bool needs_nvcc(const Mention& mention) {
   const bool is_prebuilt = mention.is_wheel || mention.build;
   return mention.kind == Mention::Kind::cmake ||
          (mention.kind == Mention::Kind::python &&
-          (contains(k_at_run_time, mention.name) || (!is_prebuilt && contains(k_to_install, mention.name))));
+          (at_run_time || (!is_prebuilt && contains(k_to_install, mention.name))));
 }
 
 bool brings_nvcc(const Mention& mention) {
