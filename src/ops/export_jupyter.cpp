@@ -1,5 +1,5 @@
 #include "ops/exports.hpp"
-#include "python/environment.hpp"
+#include "python/jupyter.hpp"
 #include "util/error.hpp"
 #include "util/json.hpp"
 #include "util/process.hpp"
@@ -38,17 +38,12 @@ std::string kernel_name(const std::string& name) {
 }
 
 Path jupyter_folder(const Host& host) {
-  if (const Path named = host.environment.get("JUPYTER_DATA_DIR"); !named.empty()) {
-    return host.cwd / named;
-  }
-  if (const Path data = host.environment.get("XDG_DATA_HOME"); data.is_absolute()) {
-    return data / "jupyter";
-  }
-  if (!host.home().is_absolute()) {
+  const auto folder = jupyter_data_folder(host);
+  if (!folder) {
     throw Error{"there is no folder for the kernel, because HOME is not set",
                 Hint{"set HOME or JUPYTER_DATA_DIR"}};
   }
-  return host.home() / ".local/share/jupyter";
+  return *folder;
 }
 
 /// The server has read no start-up file of ours, and may run in another Python environment than the kernel.
