@@ -69,7 +69,11 @@ Match clash_with_machine(const FrameworkNeed& need, const MatchQuestion& questio
   }
   match.cure = cure_for_framework(need, question);
   append_all(reasons, remarks_on(match.cure, question));
-  advise_on_other_builds(match, need, question);
+  if (need.is_framework) {
+    advise_on_other_builds(match, need, question);
+  } else {
+    reasons.push_back(fmt::format("get a build of {} for another CUDA, or build it here", need.title));
+  }
   return match;
 }
 
@@ -278,6 +282,10 @@ void add_caveats(Match& match, const MatchQuestion& question) {
 }
 
 Match find_match(const MatchQuestion& question) {
+  return find_match(question, {});
+}
+
+Match find_match(const MatchQuestion& question, const std::vector<FrameworkNeed>& packages) {
   std::vector<FrameworkNeed> needs;
   Strings estimates;
   for (const FrameworkRelease& release : question.frameworks) {
@@ -300,6 +308,7 @@ Match find_match(const MatchQuestion& question) {
     }
     needs.push_back(std::move(need));
   }
+  append_all(needs, packages);
   Match match = needs.empty() ? match_machine(question) : match_frameworks(std::move(needs), question);
   match.is_estimate = !estimates.empty();
   match.reasons.insert(match.reasons.begin(), estimates.begin(), estimates.end());

@@ -24,6 +24,7 @@ struct Match {
   Version cudnn;                ///< empty too if none is needed or known
   std::vector<Version> fitting; ///< every CUDA that would serve, best first
   bool needs_toolkit = true;    ///< false: wheels bring the libraries, and a toolkit only builds extensions
+  bool needs_compiler = false;  ///< an installed package compiles with the toolkit while it runs
   Strings reasons;              ///< for a clash, what clashes
   bool cudnn_installed = false;
   bool is_estimate = false; ///< a framework is newer than the table, and its newest known release stood in
@@ -35,6 +36,9 @@ struct Match {
 Match find_match(const MatchQuestion& question);
 
 struct FrameworkNeed;
+
+/// With the needs of packages that are no framework.
+Match find_match(const MatchQuestion& question, const std::vector<FrameworkNeed>& packages);
 
 /// For a framework whose build the machine cannot run: names a build or a release that it can.
 void advise_on_other_builds(Match& match, const FrameworkNeed& need, const MatchQuestion& question);

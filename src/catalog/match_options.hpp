@@ -12,6 +12,7 @@ struct FrameworkNeed {
   std::string title;
   Builds builds; ///< any one will do
   FrameworkRelease release;
+  bool is_framework = true; ///< false for any other package, whose `release` says nothing
 
   bool brings_libraries() const { return builds.front().libraries == FrameworkBuild::Libraries::own; }
 };

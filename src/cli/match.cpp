@@ -29,7 +29,7 @@ Match answer_to(const Invocation& call, const MatchRequest& request) {
                         "built for those"}};
   }
   if (!request.needs) {
-    return find_match(request.question);
+    return match_with_packages(request.question, request.packages);
   }
   const Needs& needs = *request.needs;
   if (needs.files.empty() && !needs.compiles) {
@@ -143,8 +143,8 @@ void print_match(const Match& match, const Presence& here, const std::string& ne
   }
   print(format_table(rows) + "\n");
   print_reasons(match);
-  const bool needs_selection =
-      next == k_sync_command || (needs && needs->compiles) || match.needs_toolkit || match.cure.in_use;
+  const bool needs_selection = next == k_sync_command || (needs && needs->compiles) || match.needs_toolkit ||
+                               match.needs_compiler || match.cure.in_use;
   print_line(fmt::format("\n{}: {}", needs_selection ? "Next" : "Only to build extensions",
                          styled(next, Style::bold)));
 }
@@ -213,7 +213,7 @@ Exit run_match(const Invocation& call) {
                 {"cuda", or_null(fits, match.cuda.text())},
                 {"cudnn", or_null(!match.cudnn.empty(), match.cudnn.text())},
                 {"reasons", match.reasons},
-                {"needs_toolkit", match.needs_toolkit},
+                {"needs_toolkit", match.needs_toolkit || match.needs_compiler},
                 {"cuda_installed", here.cuda},
                 {"cudnn_installed", here.cudnn},
                 {"estimate", match.is_estimate},
@@ -240,8 +240,9 @@ Command match_command() {
   return {.name = "match",
           .summary = "Find the CUDA and cuDNN that suit your project or frameworks, driver and GPU",
           .parameters = {{.name = k_match_subject,
-                          .help = "such as tensorflow==2.4.0, uv.lock or a folder; by default the active "
-                                  "Python environment's frameworks",
+                          .help = "such as tensorflow==2.4.0, uv.lock, a folder, or an installed package or "
+                                  "its script; by default the active "
+                                  "Python environment",
                           .offer = Offer::files,
                           .count = Parameter::Count::many},
                          {.name = "--driver", .help = "assume this driver, such as 550", .value = "VERSION"},

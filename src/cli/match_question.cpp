@@ -1,6 +1,7 @@
 #include "cli/match_question.hpp"
 
 #include "catalog/families.hpp"
+#include "cli/match_packages.hpp"
 #include "ops/machine.hpp"
 #include "project/clue.hpp"
 #include "project/folder.hpp"
@@ -15,9 +16,9 @@
 namespace cudaenv {
 namespace {
 
-std::vector<FrameworkRelease> installed_frameworks(const Host& host) {
+std::vector<FrameworkRelease> installed_frameworks(const std::optional<PythonEnvironment>& python) {
   std::vector<FrameworkRelease> releases;
-  if (const auto python = active_python(host)) {
+  if (python) {
     for (const InstalledFramework& framework : find_frameworks(*python)) {
       if (framework.uses_cuda) {
         releases.push_back(framework.release);
@@ -33,7 +34,7 @@ FrameworkRelease named_framework(const Host& host, const std::string& text) {
   if (!release.version.empty() || (release.framework == Framework::cupy && !release.build.empty())) {
     return release;
   }
-  for (const FrameworkRelease& installed : installed_frameworks(host)) {
+  for (const FrameworkRelease& installed : installed_frameworks(active_python(host))) {
     if (installed.framework == release.framework) {
       return installed;
     }
@@ -69,12 +70,34 @@ bool is_plain_requirement(const std::string& word) {
          !matches_any(word, {"*==[0-9].[*]", "*==[0-9][0-9].[*]"});
 }
 
+bool names_a_framework(const std::string& word) {
+  return word.starts_with("cupy-cuda") ||
+         std::ranges::any_of(all_frameworks(), [&](const FrameworkTraits& traits) {
+           return lowercase(word) == traits.package || lowercase(word) == traits.alias;
+         });
+}
+
+/// A folder's name, or that of a file which is no program, beats a package's.
+bool may_name_a_package(const std::string& word) {
+  return !names_a_framework(word) && word.find_first_of("=<>~!;@[") == std::string::npos &&
+         (!is_present(word) || is_program(word));
+}
+
+/// The frameworks among the environment's `packages`. Some are found by their files alone.
+std::vector<FrameworkRelease> frameworks_among(const PythonEnvironment& python) {
+  std::vector<FrameworkRelease> releases;
+  for (const InstalledFramework& framework : find_frameworks(python)) {
+    if (framework.uses_cuda &&
+        std::ranges::find(python.packages, framework.package, &Package::name) != python.packages.end()) {
+      releases.push_back(framework.release);
+    }
+  }
+  return releases;
+}
+
 /// A framework's name beats a folder's.
 bool names_a_place(const std::string& word) {
-  const bool is_framework = std::ranges::any_of(all_frameworks(), [&](const FrameworkTraits& traits) {
-    return lowercase(word) == traits.package || lowercase(word) == traits.alias;
-  });
-  if (is_framework || word.starts_with("cupy-cuda") || word.ends_with(".whl")) {
+  if (names_a_framework(word) || word.ends_with(".whl")) {
     return false;
   }
   return is_present(word) || (word.find_first_of("=<>;@:") == std::string::npos &&
@@ -136,11 +159,18 @@ MatchQuestion question_about_machine(const Invocation& call, const Registry& reg
 
 MatchRequest read_match_request(const Invocation& call, const Registry& registry) {
   const Strings words = call.arguments.values(k_match_subject);
-  std::vector<FrameworkRelease> frameworks =
-      words.empty() ? installed_frameworks(call.host) : std::vector<FrameworkRelease>{};
+  std::vector<FrameworkRelease> frameworks;
+  std::vector<PythonEnvironment> pythons;
+  if (const auto active = words.empty() ? active_python(call.host) : std::nullopt) {
+    frameworks = installed_frameworks(active);
+    pythons.push_back(*active);
+  }
   Paths places;
   for (const std::string& word : words) {
-    if (names_a_place(word)) {
+    if (const auto python = may_name_a_package(word) ? packages_behind(call.host, word) : std::nullopt) {
+      append_all(frameworks, frameworks_among(*python));
+      pythons.push_back(*python);
+    } else if (names_a_place(word)) {
       places.emplace_back(word);
     } else if (is_plain_requirement(word) && !word.ends_with(".whl")) {
       frameworks.push_back(named_framework(call.host, word));
@@ -150,6 +180,15 @@ MatchRequest read_match_request(const Invocation& call, const Registry& registry
   }
   MatchRequest request{question_about_machine(call, registry)};
   request.question.frameworks = std::move(frameworks);
+  for (const PythonEnvironment& python : pythons) {
+    const PackageNeeds needs = needs_of_packages(call.host, python, request.question);
+    append_all(request.packages.libraries, needs.libraries);
+    append_all(request.packages.compilers, needs.compilers);
+  }
+  if (!places.empty() && !pythons.empty()) {
+    throw Error{"an installed package and project files cannot be matched together",
+                Hint{"run 'cudaenv match' once for each"}, ErrorKind::usage};
+  }
   if (!places.empty()) {
     request.needs = read_needs(places, call.host);
     std::ranges::for_each(request.needs->warnings, warn);
