@@ -73,7 +73,7 @@ refuses() {
   make_torch 2.8.0 12.8 'sm_70 sm_75 sm_80'
   refuses "pip install torch==2.8.0+cu126"
   examine
-  finds gpu-too-old error "-m pip install torch==2.8.0+cu126 --index-url"
+  finds gpu-too-old error "-m pip install 'torch==2.8.0+cu126' --index-url"
 }
 
 @test "a GPU can be named" {
