@@ -298,3 +298,12 @@ print(seen.count(b"got SIGINT"), seen.count(b"got SIGTERM"), os.waitpid(pid, 0)[
   trace ./app libcudart.so.12 libcudart.so.13 libother.so
   reports process-two-copies warning "both CUDA 12 and CUDA 13"
 }
+
+@test "a copy that a package bundles under another name is no finding" {
+  library "$T/own/libcudart.so.12"
+  fake_library "$T/bundled/libcudart.faf08d9a.so.12" libcudart.so.12
+  opener app "-Wl,--disable-new-dtags,-rpath,$T/own:$T/bundled"
+  trace ./app libcudart.so.12 libcudart.faf08d9a.so.12
+  assert_status 0
+  assert_equal "$(jq -c .findings <<<"$REPORT")" '[]'
+}

@@ -22,6 +22,12 @@ bool is_same_file(const Path& one, const Path& other) {
   return change_stamp(one) == change_stamp(other);
 }
 
+/// A package that brings a copy under a name of its own, as torchvision does, means to have it.
+bool is_bundled(const Library& library) {
+  return library.place.via != Via::preload &&
+         library_stem(library.place.path.filename().native()) != library_stem(library.linkage.soname);
+}
+
 bool is_spoken_of(const Findings& findings, const std::string& soname) {
   return std::ranges::any_of(findings, [&](const Finding& finding) {
     const bool is_whole_cudnn = finding.cause == Cause::cudnn_mixed ||
@@ -119,7 +125,8 @@ void check_winners(const SystemSnapshot& snapshot, const SimulatedProcess& proce
     const std::string& soname = library.linkage.soname;
     const Via via = library.place.via;
     // A program that opens a file by its path has chosen it.
-    if (!is_cuda_library(soname) || via == Via::path || is_spoken_of(findings, soname)) {
+    if (!is_cuda_library(soname) || via == Via::path || is_bundled(library) ||
+        is_spoken_of(findings, soname)) {
       continue;
     }
     const std::vector<IntendedCopy> copies = intended_copies(snapshot, process, library);
@@ -158,9 +165,7 @@ void check_doubles(const SystemSnapshot& snapshot, const SimulatedProcess& proce
   const Library* runtime = nullptr;
   for (const Library& library : process.loader.libraries()) {
     const std::string& soname = library.linkage.soname;
-    // A package that bundles a copy under a name of its own, as torchvision does, means to have it.
-    const bool is_bundled = library_stem(library.real.filename().native()) != library_stem(soname);
-    if (!is_nvidia_library(soname) || is_bundled || !mapped.contains(change_stamp(library.real))) {
+    if (!is_nvidia_library(soname) || is_bundled(library) || !mapped.contains(change_stamp(library.real))) {
       continue;
     }
     const Library* const first = by_soname.emplace(soname, &library).first->second;
