@@ -13,12 +13,14 @@ std::vector<UserTraits> make_user_traits() {
   return {
       {.package = "torchaudio",
        .framework = torch,
-       .compares_cuda = 2,
+       .compares_cuda = true,
+       .compares_minor_before = {2, 11, 1},
+       .unbound_releases = {{{2, 11, 0}, {13, 0}}, {{2, 11, 1}, {13, 2}}},
        .is_on_framework_index = true,
        .names_its_build = true},
       {.package = "torchvision",
        .framework = torch,
-       .compares_cuda = 1,
+       .compares_cuda = true,
        .is_on_framework_index = true,
        .names_its_build = true},
       {.package = "xformers", .framework = torch, .is_on_framework_index = true},
@@ -106,7 +108,7 @@ bool is_framework_symbol(Framework framework, std::string_view symbol) {
   }
 }
 
-std::string releases_for_torch(std::string_view package, const Version& torch) {
+std::string releases_for_torch(std::string_view package, const Version& torch, const Version& cuda) {
   std::string later;
   for (const Table::Row& row : torch_users().rows()) {
     if (row["package"] != package) {
@@ -118,6 +120,16 @@ std::string releases_for_torch(std::string_view package, const Version& torch) {
       return first == last ? "==" + last : join({">=" + first, "<=" + last}, ",");
     }
     later = row.version("torch") < torch.series() ? ">" + last : "";
+  }
+  if (later.empty()) {
+    return "";
+  }
+  // A build for a later CUDA was made with a later PyTorch, and may use what this one lacks.
+  const auto& unbound = user_traits_of(package).unbound_releases;
+  for (const auto& [release, built_for] : unbound) {
+    if (release == unbound.front().first || built_for <= cuda) {
+      later = "==" + release.text();
+    }
   }
   return later;
 }

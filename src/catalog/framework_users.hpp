@@ -9,8 +9,12 @@ struct UserTraits {
   std::string package;
   std::optional<Framework> framework; ///< it imports this one before it loads its own files
 
-  /// On import it compares so many numbers of its CUDA with its framework's, and refuses if they differ.
-  std::size_t compares_cuda = 0;
+  bool compares_cuda = false;    ///< on import, with its framework's, and it stops if the majors differ
+  Version compares_minor_before; ///< the earlier releases stop if the minors differ too
+
+  /// Its releases that require no one PyTorch, oldest first, each with the CUDA of its build on PyPI.
+  std::vector<std::pair<Version, Version>> unbound_releases;
+
   bool is_on_framework_index = false; ///< the framework's index has a build of it for each of its own
   bool names_its_build = false;       ///< there, its version ends in the build's name, as 0.26.0+cu130 does
   Strings build_variables;            ///< without these, a build from source has no CUDA
@@ -39,8 +43,9 @@ std::optional<Framework> framework_of_package(std::string_view name);
 /// Whether a symbol is in one of the framework's namespaces, or takes a type from one.
 bool is_framework_symbol(Framework framework, std::string_view symbol);
 
-/// The releases of a package that go with this PyTorch, such as ">=0.20.0,<=0.20.1". Empty if unknown.
-std::string releases_for_torch(std::string_view package, const Version& torch);
+/// The releases of a package that go with this PyTorch and its CUDA, such as ">=0.20.0,<=0.20.1". Empty if
+/// unknown.
+std::string releases_for_torch(std::string_view package, const Version& torch, const Version& cuda);
 
 /// The PyTorch, as major.minor, that a release of a package is made for. Empty if unknown.
 Version torch_for_release(std::string_view package, const Version& release);

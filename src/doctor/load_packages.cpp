@@ -192,16 +192,27 @@ std::map<std::string, Need> open_roots(SimulatedProcess& process, const Files& r
              !(has_framework && framework_with_library(name));
     });
   }
-  const bool has_sound_root =
-      std::ranges::any_of(opened, [](const Root& root) { return root.missing.empty(); });
+  const auto is_sound = [](const Root& root) { return root.missing.empty(); };
+  const bool has_sound_root = std::ranges::any_of(opened, is_sound);
+  const bool has_working_cuda = std::ranges::any_of(
+      opened, [&](const Root& root) { return is_sound(root) && !root.file->linked_cuda.empty(); });
+  const auto need_for = [&](const PackageFile& root, const std::string& name) {
+    if (!has_sound_root) {
+      return Need::required;
+    }
+    if (!is_core_library(name) && !framework_with_library(name)) {
+      return Need::none;
+    }
+    if (root.framework || (is_essential(root) && !has_working_cuda)) {
+      return Need::required;
+    }
+    // A package with a module for each of CUDA's libraries may import them as they are used, and CuPy does.
+    return is_essential(root) && !name.starts_with("libcudnn") ? Need::optional : Need::plugin;
+  };
   std::map<std::string, Need> needs;
   for (const Root& root : opened) {
     for (const std::string& name : root.missing) {
-      const bool is_core = is_core_library(name) || framework_with_library(name);
-      Need need = is_core ? Need::plugin : Need::none;
-      if (!has_sound_root || (is_core && is_essential(*root.file))) {
-        need = Need::required;
-      }
+      const Need need = need_for(*root.file, name);
       Need& known = needs.emplace(name, need).first->second;
       known = std::min(known, need);
     }

@@ -127,9 +127,11 @@ std::optional<Misfit> misfit_by_version(const JudgedPackage& judged, const Files
     return std::nullopt;
   }
   const Path file = is_shown ? (*other)->path : Path{};
+  const UserTraits& traits = user_traits_of(user.package.name);
+  const bool compares_minor = user.package.version < traits.compares_minor_before;
   const std::size_t compared =
-      std::min({user_traits_of(user.package.name).compares_cuda, cuda.size(), judged.framework_cuda.size()});
-  if (cuda.first(compared) != judged.framework_cuda.first(compared)) {
+      std::min<std::size_t>({compares_minor ? 2U : 1U, cuda.size(), judged.framework_cuda.size()});
+  if (traits.compares_cuda && cuda.first(compared) != judged.framework_cuda.first(compared)) {
     return Misfit{Kind::cuda_refused, cuda, file};
   }
   return cuda.major() != judged.framework_cuda.major() ? std::optional{Misfit{Kind::cuda_differs, cuda, file}}

@@ -33,14 +33,15 @@ std::string own_index(const Package& package, const std::string& build) {
              : "";
 }
 
-/// Whether the package requires exactly one release of the framework, and another is installed.
-bool pins_other_release(const JudgedPackage& judged) {
+/// Whether the package's requirement rules out the installed major.minor of its framework.
+bool requires_other_release(const JudgedPackage& judged) {
   const FrameworkRelease& release = judged.framework->release;
   return std::ranges::any_of(dependencies_of(judged.user.package), [&](const Dependency& dependency) {
-    const auto pinned =
-        dependency.versions.starts_with("==") ? version_after(dependency.versions, "==") : std::nullopt;
-    return framework_of_package(dependency.name) == release.framework && !dependency.is_optional && pinned &&
-           pinned->series() != release.version.series();
+    const auto exact = version_after(dependency.versions, "==");
+    const auto least = version_after(dependency.versions, ">=");
+    return framework_of_package(dependency.name) == release.framework && !dependency.is_optional &&
+           ((exact && exact->series() != release.version.series()) ||
+            (least && least->series() > release.version.series()));
   });
 }
 
@@ -49,11 +50,13 @@ bool pins_other_release(const JudgedPackage& judged) {
 Fix install_fitting_release(const JudgedPackage& judged, const Package& framework, const std::string& index) {
   const Package& package = judged.user.package;
   const bool is_torch = judged.framework->release.framework == Framework::torch;
-  const std::string releases = is_torch ? releases_for_torch(package.name, framework.version) : "";
+  const std::string releases =
+      is_torch ? releases_for_torch(package.name, framework.version, judged.framework_cuda) : "";
   const Version made_for = is_torch ? torch_for_release(package.name, package.version) : Version{};
-  const bool is_other =
-      made_for.empty() ? pins_other_release(judged) : made_for != framework.version.series();
-  if (!is_other) {
+  const bool is_other = releases.starts_with("==")
+                            ? version_after(releases, "==") != package.version
+                            : !made_for.empty() && made_for != framework.version.series();
+  if (!is_other && !requires_other_release(judged)) {
     return {};
   }
   return change_packages(releases.empty() ? Action::upgrade : Action::install,

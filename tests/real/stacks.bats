@@ -87,16 +87,20 @@ breaks_and_mends() {
   assert_status 0
 }
 
-@test "torchaudio of another PyTorch" {
+@test "torchaudio of another PyTorch, whose symbols or whose CUDA give it away" {
   new_environment torch==2.5.1
+  real_uv pip install --python "$VIRTUAL_ENV" --no-deps torchaudio==2.6.0
+  breaks_and_mends torchaudio "undefined symbol" package-for-other-framework "torchaudio 2.6.0" "requires torch==2.6.0"
   real_uv pip install --python "$VIRTUAL_ENV" --no-deps torchaudio==2.4.1
-  breaks_and_mends torchaudio "undefined symbol" package-for-other-framework "torchaudio 2.4.1" "requires torch==2.4.1"
+  breaks_and_mends torchaudio "different CUDA versions" package-for-other-cuda "torchaudio 2.4.1 is built for CUDA 12.1"
 }
 
 @test "an extension for another CUDA" {
   new_environment torch==2.11.0
   real_uv pip install --python "$VIRTUAL_ENV" --no-deps torchaudio==2.10.0
   breaks_and_mends torchaudio libcudart.so.12 package-for-other-cuda "torchaudio 2.10.0 is built for CUDA 12.8" libcudart.so.12
+  real_uv pip install --python "$VIRTUAL_ENV" torchaudio==2.11.1 # which accepts this PyTorch, and needs a later one
+  breaks_and_mends torchaudio torch_exception_get_what package-for-other-framework torch_exception_get_what
 }
 
 @test "the cuDNN wheel removed, and then one that cuda-toolkit requires" {

@@ -67,6 +67,9 @@ setup() {
   wheel torchaudio-2.8.0 torchaudio
   examine
   finds package-for-other-cuda error "torchaudio 2.8.0 is built for CUDA 12.8" torchaudio==2.8.0+cu126 whl/cu126
+  mv "$SITE"/torchaudio-{2.8.0,2.11.1}.dist-info # from which on it compares the majors only
+  examine
+  is_healthy
 }
 
 @test "an extension of another PyTorch lacks a symbol that has no version" {
@@ -195,6 +198,19 @@ setup() {
   examine
   is_healthy
   finds library-missing note "libcublas.so.11, which only a plug-in"
+}
+
+@test "a module for one more of CUDA's libraries is no error while the others load" {
+  fake_library "$SITE/arrays/libcudart.so.12" libcudart.so.12
+  library "$SITE/arrays/runtime.so" "" "$SITE/arrays/libcudart.so.12" '-Wl,-rpath,$ORIGIN'
+  library "$SITE/arrays/cudnn.so" "" "$(needing libcudnn.so.9)"
+  wheel arrays-1.0 arrays
+  examine
+  is_healthy
+  library "$SITE/arrays/cublas.so" "" "$(needing libcublas.so.12)"
+  wheel arrays-1.0 arrays
+  examine
+  finds library-missing warning "libcublas.so.12, which a part of it needs"
 }
 
 @test "a main library that a package opens by name gets a warning" {

@@ -52,11 +52,13 @@ TEST(Names, LoseTheHashOfAWheelsCopy) {
 }
 
 TEST(TorchUsers, GoWithTheirPyTorch) {
-  EXPECT_EQ(releases_for_torch("torchvision", {2, 5, 1}), ">=0.20.0,<=0.20.1");
-  EXPECT_EQ(releases_for_torch("torchaudio", {2, 6, 0}), "==2.6.0");
-  EXPECT_EQ(releases_for_torch("torchaudio", {2, 12, 0}), ">2.10.0");
-  EXPECT_EQ(releases_for_torch("xformers", {2, 6, 0}), "");
-  EXPECT_EQ(releases_for_torch("unknown", {2, 6, 0}), "");
+  EXPECT_EQ(releases_for_torch("torchvision", {2, 5, 1}, {12, 4}), ">=0.20.0,<=0.20.1");
+  EXPECT_EQ(releases_for_torch("torchvision", {3, 0, 0}, {13, 2}), ">0.29.0");
+  EXPECT_EQ(releases_for_torch("torchaudio", {2, 6, 0}, {12, 4}), "==2.6.0");
+  EXPECT_EQ(releases_for_torch("torchaudio", {2, 12, 0}, {12, 6}), "==2.11.0");
+  EXPECT_EQ(releases_for_torch("torchaudio", {2, 15, 0}, {13, 2}), "==2.11.1");
+  EXPECT_EQ(releases_for_torch("xformers", {2, 6, 0}, {12, 4}), "");
+  EXPECT_EQ(releases_for_torch("unknown", {2, 6, 0}, {12, 4}), "");
 }
 
 TEST(Variants, AreChosenWithinTheMajor) {

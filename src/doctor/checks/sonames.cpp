@@ -7,6 +7,7 @@
 #include "doctor/libraries.hpp"
 #include "doctor/load_packages.hpp"
 #include "doctor/package_advice.hpp"
+#include "layout/wheels.hpp"
 
 #include <fmt/format.h>
 
@@ -25,6 +26,19 @@ struct Copy {
   std::string owner; ///< "CUDA 11.0.3 (registered as 11.0)"; may be empty
 };
 
+/// The folders of the wheels that a package could take its libraries from: those for its CUDA, if that is
+/// known.
+Paths wheels_for(const SystemSnapshot& snapshot, const SimulatedProcess& process) {
+  if (process.cuda.empty()) {
+    return wheel_folders(*snapshot.python);
+  }
+  Paths folders;
+  for (const Path& site : snapshot.python->sites) {
+    append_all(folders, wheel_library_folders(site, process.cuda.major()));
+  }
+  return folders;
+}
+
 /// A copy that is on this machine, out of the loader's sight.
 std::optional<Copy> find_copy(const SystemSnapshot& snapshot, const SimulatedProcess& process,
                               const Lookup& lookup) {
@@ -34,6 +48,7 @@ std::optional<Copy> find_copy(const SystemSnapshot& snapshot, const SimulatedPro
       folders.push_back({path, owner});
     }
   };
+  add(process.package ? wheels_for(snapshot, process) : Paths{}, "a wheel");
   std::vector<Toolkit> toolkits = snapshot.installed.toolkits;
   move_to_front(toolkits, [&](const Toolkit& toolkit) { return toolkit.version.series() == process.cuda; });
   for (const Toolkit& toolkit : toolkits) {
@@ -43,7 +58,7 @@ std::optional<Copy> find_copy(const SystemSnapshot& snapshot, const SimulatedPro
     add({component.library.parent_path()}, describe(component));
   }
   add(snapshot.toolkit ? library_folders(*snapshot.toolkit) : Paths{}, "the toolkit in use");
-  add(snapshot.python ? wheel_folders(*snapshot.python) : Paths{}, "a wheel");
+  add(snapshot.python && !process.package ? wheel_folders(*snapshot.python) : Paths{}, "a wheel");
   for (const ConfiguredFolder& listed : snapshot.configured) {
     add({listed.folder}, "a folder that the loader cache lacks");
   }
@@ -122,8 +137,8 @@ Version choose_cudnn(const SystemSnapshot& snapshot, const SimulatedProcess& pro
 }
 
 /// Puts the wheels' folders on the path, if they have all that a package lacks. Empty otherwise.
-Fix reach_wheels(const SystemSnapshot& snapshot, const Failures& failures) {
-  const Paths folders = wheel_folders(*snapshot.python);
+Fix reach_wheels(const SystemSnapshot& snapshot, const SimulatedProcess& process, const Failures& failures) {
+  const Paths folders = wheels_for(snapshot, process);
   Fix fix;
   for (const Lookup* failure : failures) {
     const auto folder =
@@ -147,7 +162,7 @@ Fix cure_for(const SystemSnapshot& snapshot, const SimulatedProcess& process, co
                        cudnn_of(snapshot, other->file) != nullptr
                  : is_toolkit_library(failure->name) || cudnn_kind()->owns_library(failure->name);
   };
-  if (Fix wheels = process.package ? reach_wheels(snapshot, failures) : Fix{}; !wheels.empty()) {
+  if (Fix wheels = process.package ? reach_wheels(snapshot, process, failures) : Fix{}; !wheels.empty()) {
     return wheels;
   }
   if (process.build && process.build->libraries == FrameworkBuild::Libraries::own && !copy) {
@@ -191,21 +206,23 @@ std::string whereabouts(const Lookup& lookup, const std::optional<Copy>& copy) {
 
 /// How grave a failure is, and the words that end its summary.
 std::pair<Severity, std::string> weigh(const SystemSnapshot& snapshot, const SimulatedProcess& process,
-                                       Need need, const std::string& name, bool is_installed) {
+                                       Need need, const Lookup& failure, bool is_installed) {
   if (need == Need::required) {
     return {Severity::error, ""};
   }
   if (need == Need::plugin) {
     return {Severity::note, ", which only a plug-in of it needs"};
   }
-  if (process.package) {
-    const SimulatedProcess* const framework = framework_that_loads(snapshot, name);
-    return {Severity::warning, framework != nullptr
-                                   ? fmt::format(", unless {} is imported first", framework->title)
-                                   : ", which it opens when it uses the GPU"};
+  if (!process.package) {
+    return {is_installed ? Severity::warning : Severity::note, contains_text(failure.name, "libcupti")
+                                                                   ? ", which its profiler needs"
+                                                                   : ", which a part of it may need"};
   }
-  return {is_installed ? Severity::warning : Severity::note,
-          library_stem(name) == "libcupti" ? ", which its profiler needs" : ", which a part of it may need"};
+  if (const SimulatedProcess* const framework = framework_that_loads(snapshot, failure.name)) {
+    return {Severity::warning, fmt::format(", unless {} is imported first", framework->title)};
+  }
+  return {Severity::warning,
+          failure.linked ? ", which a part of it needs" : ", which it opens when it uses the GPU"};
 }
 
 Finding report(const SystemSnapshot& snapshot, const SimulatedProcess& process, const Failures& failures,
@@ -242,7 +259,7 @@ Finding report(const SystemSnapshot& snapshot, const SimulatedProcess& process, 
       }
     }
   }
-  const auto [severity, consequence] = weigh(snapshot, process, need, names.front(), installed);
+  const auto [severity, consequence] = weigh(snapshot, process, need, *failures.front(), installed);
   Fix fix = without_wheel.empty() ? Fix{} : cure_for(snapshot, process, without_wheel);
   if (!wheels.empty()) {
     fix = fix + change_packages(step::ChangePackages::Action::install, wheels);
