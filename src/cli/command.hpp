@@ -17,7 +17,7 @@ struct Parameter {
 
   std::string name;
   std::string help;
-  std::string value; ///< what an option's value is called; empty for a flag
+  std::string value; ///< what an option's value is called, in brackets if it is optional; empty for a flag
   Offer offer = Offer::nothing;
   Strings choices; ///< if there are any, nothing else is accepted
   Count count = Count::optional;

@@ -2,6 +2,7 @@
 #include "catalog/file_names.hpp"
 #include "catalog/kinds.hpp"
 #include "doctor/checks.hpp"
+#include "doctor/cudnn_header.hpp"
 #include "doctor/libraries.hpp"
 #include "layout/components.hpp"
 
@@ -149,18 +150,6 @@ void check_names(const Path& folder, Findings& findings) {
   }
   broken.move_to(findings);
   copied.move_to(findings);
-}
-
-/// The version that a compiler gets from cudnn.h: its own, else that of the version header which it includes.
-std::optional<Version> version_compiled_with(const Path& header) {
-  const std::string text = read_head(header, k_mib);
-  const auto own = header_version(text, cudnn_kind());
-  const auto included = text_after(text, "include \"cudnn_version")
-                            .value_or(text_after(text, "include <cudnn_version").value_or(""));
-  const std::string name = "cudnn_version" + std::string{included.substr(0, included.find_first_of("\">"))};
-  return own || included.empty()
-             ? own
-             : header_version(read_head(header.parent_path() / name, k_mib), cudnn_kind());
 }
 
 /// Selecting one cuDNN cures a folder that mixes several, because the view then holds only that one's files.
