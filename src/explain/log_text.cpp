@@ -19,15 +19,35 @@ bool is_curly_quote(unsigned code) {
   return code == 0x2018 || code == 0x2019 || code == 0x201c || code == 0x201d;
 }
 
+bool is_quote(char character) {
+  return character == '\'' || character == '"' || character == '`';
+}
+
+/// How much of the start is words with single spaces between them. Most of a log is, and is taken in at once.
+std::size_t length_of_plain_words(std::string_view bytes) {
+  std::size_t length = 0;
+  char last = ' ';
+  for (const char byte : bytes) {
+    if (byte < ' ' || byte > '~' || byte == '\\' || is_quote(byte) || (byte == ' ' && last == ' ')) {
+      break;
+    }
+    last = byte;
+    ++length;
+  }
+  return length;
+}
+
 } // namespace
 
 void LogText::append(std::string_view bytes) {
-  for (const char byte : bytes) {
-    if (m_state == State::text && byte > ' ' && byte <= '~' && byte != '\\') {
-      add(byte);
+  while (!bytes.empty()) {
+    const std::size_t length = m_state == State::text ? length_of_plain_words(bytes) : 0;
+    if (length > 0) {
+      add_words(bytes.substr(0, length));
     } else {
-      take(static_cast<unsigned char>(byte));
+      take(static_cast<unsigned char>(bytes.front()));
     }
+    bytes.remove_prefix(std::max<std::size_t>(length, 1));
   }
 }
 
@@ -85,8 +105,10 @@ void LogText::take_text(unsigned char byte) {
     add_gap(' ');
   } else if (byte < ' ' || byte == k_delete) {
     add_gap('\n');
+  } else if (const auto character = static_cast<char>(byte); is_quote(character)) {
+    add_quote(character);
   } else {
-    add(static_cast<char>(byte));
+    add_words({&character, 1});
   }
 }
 
@@ -143,16 +165,28 @@ void LogText::take_in_terminal_code(unsigned char byte) {
   }
 }
 
-void LogText::add(char character) {
-  if (character != '\'' && character != '"' && character != '`') {
-    m_places.push_back(static_cast<std::uint32_t>(m_readable.size()));
-    m_letters.push_back(character >= 'A' && character <= 'Z' ? static_cast<char>(character - 'A' + 'a')
-                                                             : character);
-  } else if (const std::size_t since = m_places.empty() ? 0 : m_places.back();
-             m_readable.size() > since + 8) {
-    return; // a log of nothing but quotes would grow without ever filling a window
+void LogText::add_words(std::string_view words) {
+  auto place = static_cast<std::uint32_t>(m_readable.size());
+  std::size_t count = m_letters.size();
+  m_readable += words;
+  m_letters.resize(count + words.size());
+  m_places.resize(m_letters.size());
+  for (const char character : words) {
+    m_letters[count] =
+        character >= 'A' && character <= 'Z' ? static_cast<char>(character - 'A' + 'a') : character;
+    m_places[count] = place++;
+    count += character != ' ' ? 1 : 0;
   }
-  m_readable.push_back(character);
+  m_letters.resize(count);
+  m_places.resize(count);
+}
+
+void LogText::add_quote(char quote) {
+  // A log of nothing but quotes would grow without ever filling a window.
+  constexpr std::size_t k_most_in_a_row = 8;
+  if (m_readable.size() <= (m_places.empty() ? 0 : m_places.back()) + k_most_in_a_row) {
+    m_readable.push_back(quote);
+  }
 }
 
 void LogText::add_gap(char gap) {

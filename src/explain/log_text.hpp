@@ -37,7 +37,8 @@ private:
   void take_after_backslash(unsigned char byte);
   void take_digit(unsigned char byte);
   void take_in_terminal_code(unsigned char byte);
-  void add(char character);
+  void add_words(std::string_view words);
+  void add_quote(char quote);
   void add_gap(char gap);
 
   std::string m_readable;

@@ -166,8 +166,14 @@ bool Pattern::match_from(const LogText& log, std::size_t part, std::size_t lette
 }
 
 bool Pattern::match_lead(const LogText& log, Match& match) const {
-  if (m_lead.empty() || m_lead == "cuda") {
-    return m_lead.empty() || has_just_named_cuda(log, match.begin);
+  if (m_lead.empty()) {
+    return true;
+  }
+  if (m_lead == "cuda") {
+    return has_just_named_cuda(log, match.begin);
+  }
+  if (m_lead == "start") {
+    return match.begin == 0;
   }
   std::size_t begin = begin_of_value(log, m_lead, match.begin);
   std::string value = value_between(log, begin, match.begin);

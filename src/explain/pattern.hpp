@@ -18,6 +18,7 @@ using Values = std::map<std::string, std::string, std::less<>>;
 ///     {version}, {other}     numbers between dots
 ///     {number}               digits
 ///     {cuda}                 only at the start: the line has just named CUDA, or one of its functions
+///     {start}                only at the start: nothing comes before it in the whole text
 ///     any other {name}       one word
 class Pattern {
 public:
@@ -26,7 +27,7 @@ public:
 
   explicit Pattern(std::string_view text);
 
-  /// The letters of its first text, by which it is looked for.
+  /// The letters of its first text, by which it is looked for. There are at least three.
   const std::string& anchor() const { return m_parts.front().text; }
 
   struct Match {

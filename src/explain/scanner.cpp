@@ -47,7 +47,7 @@ private:
 
 struct Anchors {
   AnchorIndex<8> of_long;
-  AnchorIndex<2> of_short;
+  AnchorIndex<3> of_short;
 
   Anchors() {
     for (const Message& message : all_messages()) {

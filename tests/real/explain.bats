@@ -28,6 +28,11 @@ activate() {
   export VIRTUAL_ENV=$1 PATH=$1/bin:$PATH
 }
 
+# What PyTorch asks of nvcc before it builds an extension.
+check_builder() {
+  python -c 'from torch.utils import cpp_extension as c; c._check_cuda_version("g++", c.TorchVersion("11.0"))'
+}
+
 @test "the loader's messages" {
   library lib/libcublas.so.12 'int cublasNew() {}'
   build_c app 'int main() { cublasNew(); }' lib/libcublas.so.12
@@ -89,24 +94,33 @@ activate() {
 
 @test "CMake finds the toolkit after the fix" {
   add_real 12.4
-  printf 'cmake_minimum_required(VERSION 3.20)\nproject(p CXX)\nfind_package(CUDAToolkit REQUIRED)\n' >CMakeLists.txt
-  configure=("$(outside sh -c 'command -v cmake')" --fresh -B build -DCMAKE_IGNORE_PREFIX_PATH=/usr/local)
+  printf 'cmake_minimum_required(VERSION 3.20)\nproject(p CUDA)\n' >CMakeLists.txt
+  configure=("$(outside sh -c 'command -v cmake')" --fresh -B build)
   explain_failure "${configure[@]}"
   explains toolkit-missing confirmed "cudaenv use 12.4"
   apply_fix
   "${configure[@]}"
 }
 
-@test "PyTorch's messages, and its extension builder finds nvcc after the fix" {
+@test "PyTorch with no driver, and with a CUDA_HOME that is no toolkit" {
   add_real 12.4
   activate "$(real_torch)"
   explain_failure python -c 'import torch; torch.zeros(1).cuda()'
   explains driver-missing confirmed "run it on a machine with an NVIDIA GPU"
-  builder=(python -c 'from torch.utils.cpp_extension import include_paths; include_paths(True)')
-  explain_failure "${builder[@]}"
-  explains toolkit-missing confirmed "cudaenv use 12.4"
+  export CUDA_HOME=$T/work
+  explain_failure check_builder
+  explains variable-malformed confirmed
   apply_fix
-  "${builder[@]}"
+  eval "$(cudaenv env 12.4)"
+  check_builder
+}
+
+@test "an nvcc of another major than PyTorch's" {
+  add_real 12.4
+  activate "$(real_stack torch)"
+  eval "$(cudaenv env 12.4)"
+  explain_failure check_builder
+  explains framework-toolkit-differs confirmed "cudaenv use 13.0"
 }
 
 @test "an extension of another PyTorch" {
@@ -119,7 +133,7 @@ activate() {
 @test "CuPy, Numba and JAX on a machine with no driver" {
   explain_failure "$(real_stack cupy)/bin/python" -c 'import cupy; cupy.zeros(1)'
   explains driver-too-old unconfirmed
-  explain_failure "$(real_stack numba)/bin/python" -c 'from numba import cuda; cuda.current_context()'
+  explain_failure "$(real_stack vllm)/bin/python" -c 'from numba import cuda; cuda.current_context()'
   explains driver-library-missing confirmed
   explain_failure "$(real_stack jax)/bin/python" -c 'import jax; jax.devices("cuda")'
   explains driver-library-missing confirmed

@@ -113,8 +113,7 @@ missing() {
   program app "$(needing libcudnn_test.so.9)"
   explain --python "$python" "$(./app 2>&1)"
   assert_equal "$(jq -r '.findings[].id' <<<"$REPORT")" library-unreachable
-  FIX=$(jq -r '.findings[].fix' <<<"$REPORT")
-  apply_fix
+  eval "$(jq -r '.findings[].fix' <<<"$REPORT")"
   ./app
 }
 

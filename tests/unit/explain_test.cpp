@@ -59,6 +59,7 @@ std::string example_of(const Table::Row& row) {
   for (const auto& [placeholder, value] : std::map<std::string_view, std::string_view>{
            {"{library}", "libcufft.so.11"},
            {"{cuda}", "CUDA error: "},
+           {"{start}", ""},
            {"{symbol}", "cudaMalloc"},
            {"{header}", "cuda.h"},
            {"{version}", "12.4"},
@@ -76,6 +77,7 @@ TEST(Explain, EveryPatternGivesAWholeFinding) {
   const std::string text = read_source("data/messages.tsv");
   const Table messages{text};
   for (const Table::Row& row : messages.rows()) {
+    ASSERT_GE(Pattern{row["pattern"]}.anchor().size(), 3U) << row["pattern"];
     const Sightings sightings = scan(example_of(row));
     EXPECT_FALSE(sightings.empty()) << example_of(row);
     for (const Sighting& sighting : sightings) {
