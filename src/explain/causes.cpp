@@ -33,13 +33,20 @@ bool is_about_machine(Cause cause) {
   return cause <= Cause::gpu_not_covered || cause >= Cause::profiling_denied;
 }
 
+/// "libcudnn" stands for libcudnn_ops.so.9, "cupy" for cupy-cuda12x, and "flash_attn_2_cuda" for flash-attn.
+/// "torch" does not stand for torchaudio.
+bool stands_for(const std::string& subject, const std::string& name) {
+  const bool is_prefix = subject.starts_with("lib") || subject.ends_with('-');
+  const bool is_extended = name.starts_with(subject + '-') || subject.starts_with(name + '-');
+  return subject == name || (is_prefix && name.starts_with(subject)) ||
+         (is_extended && subject != "torch" && name != "torch");
+}
+
 /// If either names nothing, nothing speaks against it.
 bool concerns(const Strings& subjects, Cause cause, const Strings& about) {
   const auto is_subject = [&](const std::string& name) {
     return std::ranges::any_of(subjects, [&](const std::string& subject) {
-      const std::string one = comparable(subject);
-      const std::string other = comparable(name);
-      return other.starts_with(one) || (one.starts_with(other + '-') && other != "torch");
+      return stands_for(comparable(subject), comparable(name));
     });
   };
   return is_about_machine(cause) || subjects.empty() || about.empty() ||

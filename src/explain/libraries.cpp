@@ -88,9 +88,14 @@ Findings judge_missing(const Strings& names, SystemSnapshot& snapshot) {
     process.cuda = having.front();
   }
   Findings findings;
-  snapshot.processes.swap(processes);
+  std::vector<SimulatedProcess> package_processes;
+  const auto exchange_processes = [&] {
+    snapshot.processes.swap(processes);
+    snapshot.package_processes.swap(package_processes);
+  };
+  exchange_processes();
   doctor::check_sonames(snapshot, findings);
-  snapshot.processes.swap(processes);
+  exchange_processes();
   return findings;
 }
 

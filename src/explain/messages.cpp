@@ -70,7 +70,7 @@ void add_row(Meaning& meaning, const Table::Row& row) {
 Meaning meaning_of_error(const CudaError& error) {
   return {.key = key_of_code(std::to_string(error.code)),
           .cause = error.cause,
-          .summary = fmt::format("{}: {}", cuda_error_title(error.code), error.meaning),
+          .summary = fmt::format("{}: CUDA {}", error.meaning, cuda_error_title(error.code)),
           .fix = error.fix};
 }
 

@@ -1,7 +1,5 @@
 #include "explain/scanner.hpp"
 
-#include <bitset>
-#include <cstring>
 #include <unordered_map>
 
 namespace cudaenv::explain {
@@ -10,54 +8,58 @@ namespace {
 /// So many bytes are taken in before they are searched.
 constexpr std::size_t k_piece = 64 * k_kib;
 
-/// The messages, by the first `Length` letters of their anchors. Nearly every place in a log costs one
-/// multiplication and one bit.
-template <std::size_t Length>
-class AnchorIndex {
+/// The messages, by the first eight letters of their anchors, or the first three of shorter ones.
+class Anchors {
 public:
-  void add(const Message& message) {
-    const std::uint64_t key = key_at(message.pattern.anchor().data());
-    m_filter.set(bit_of(key));
-    m_messages[key].push_back(&message);
+  Anchors() {
+    for (const Message& message : all_messages()) {
+      const std::string& anchor = message.pattern.anchor();
+      const std::uint64_t key = key_of(anchor.size() < sizeof(std::uint64_t) ? anchor.substr(0, 3) : anchor);
+      m_filter[slot_of(key)] = true;
+      m_messages[key].push_back(&message);
+    }
   }
 
-  /// Null if none starts so.
-  const std::vector<const Message*>* find(std::string_view letters, std::size_t at) const {
-    if (at + Length > letters.size() || !m_filter[bit_of(key_at(letters.data() + at))]) {
-      return nullptr;
+  /// The first letter from `begin` on at which a message may start, or `end`. This is the loop that every
+  /// letter of a log passes through.
+  std::size_t skip(std::string_view letters, std::size_t begin, std::size_t end) const {
+    std::uint64_t key = key_of(letters.substr(begin));
+    for (; begin < end && !m_filter[slot_of(key)] && !m_filter[slot_of(key & k_first_three)]; ++begin) {
+      const std::size_t next = begin + sizeof key;
+      key = key >> 8U |
+            (next < letters.size() ? std::uint64_t{static_cast<unsigned char>(letters[next])} << 56U : 0);
     }
-    const auto found = m_messages.find(key_at(letters.data() + at));
-    return found != m_messages.end() ? &found->second : nullptr;
+    return begin;
+  }
+
+  /// Those that may start with these letters, the ones with long anchors first.
+  std::vector<const Message*> candidates(std::string_view letters) const {
+    std::vector<const Message*> messages;
+    for (const std::uint64_t key : {key_of(letters), key_of(letters) & k_first_three}) {
+      if (const auto found = m_messages.find(key); found != m_messages.end()) {
+        append_all(messages, found->second);
+      }
+    }
+    return messages;
   }
 
 private:
-  static constexpr unsigned k_filter_bits = 17;
+  static constexpr std::uint64_t k_first_three = 0xffffff;
+  static constexpr unsigned k_slot_bits = 17;
 
-  static std::uint64_t key_at(const char* letters) {
+  /// Up to eight letters, the first in the lowest byte.
+  static std::uint64_t key_of(std::string_view letters) {
     std::uint64_t key = 0;
-    std::memcpy(&key, letters, Length);
+    for (std::size_t i = 0; i < std::min(letters.size(), sizeof key); ++i) {
+      key |= std::uint64_t{static_cast<unsigned char>(letters[i])} << (8 * i);
+    }
     return key;
   }
 
-  static std::size_t bit_of(std::uint64_t key) { return key * 0x9e3779b97f4a7c15U >> (64 - k_filter_bits); }
+  static std::size_t slot_of(std::uint64_t key) { return key * 0x9e3779b97f4a7c15U >> (64 - k_slot_bits); }
 
-  std::bitset<std::size_t{1} << k_filter_bits> m_filter;
+  std::array<bool, std::size_t{1} << k_slot_bits> m_filter{};
   std::unordered_map<std::uint64_t, std::vector<const Message*>> m_messages;
-};
-
-struct Anchors {
-  AnchorIndex<8> of_long;
-  AnchorIndex<3> of_short;
-
-  Anchors() {
-    for (const Message& message : all_messages()) {
-      if (message.pattern.anchor().size() >= 8) {
-        of_long.add(message);
-      } else {
-        of_short.add(message);
-      }
-    }
-  }
 };
 
 /// The part of its line that comes before a place, or the last `limit` characters of that.
@@ -119,15 +121,12 @@ Sightings Scanner::finish() {
 void Scanner::scan_to(std::size_t end) {
   static const Anchors k_anchors;
   const std::string_view letters = m_log.letters();
-  const auto try_each = [&](const std::vector<const Message*>* messages, std::size_t letter) {
-    return messages != nullptr && std::ranges::any_of(*messages, [&](const Message* message) {
-             return try_message(*message, letter);
-           });
-  };
-  while (m_next < end) {
+  while (m_next < end && (m_next = k_anchors.skip(letters, m_next, end)) < end) {
     const std::size_t letter = m_next++;
-    if (!try_each(k_anchors.of_long.find(letters, letter), letter)) {
-      try_each(k_anchors.of_short.find(letters, letter), letter);
+    for (const Message* message : k_anchors.candidates(letters.substr(letter))) {
+      if (try_message(*message, letter)) {
+        break;
+      }
     }
   }
 }
