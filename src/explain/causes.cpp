@@ -53,29 +53,28 @@ bool concerns(const Strings& subjects, Cause cause, const Strings& about) {
          std::ranges::any_of(about, is_subject);
 }
 
+/// Only a message of a lower rank explains another, so that no two explain each other away.
+auto rank_of(const Meaning& meaning) {
+  const bool is_no_gpu =
+      meaning.cause == Cause::no_gpu; // to a program, a driver that is down looks like that
+  return std::tuple{meaning.follows_any, is_no_gpu ? Cause::cuda_start_failed : meaning.cause, &meaning};
+}
+
 bool follows_from(const Sighting& sighting, const Sighting& other) {
   const Meaning& effect = *sighting.meaning;
   const Meaning& cause = *other.meaning;
-  if (cause.severity > effect.severity || cause.severity == Severity::note) {
+  if (cause.severity > effect.severity || cause.severity == Severity::note ||
+      rank_of(cause) >= rank_of(effect)) {
     return false;
   }
-  if (effect.follows_any && cause.cause != effect.cause && !cause.follows_any) {
+  if (effect.follows_any) {
     return true;
-  }
-  if (cause.cause == Cause::driver_missing && effect.cause == Cause::no_gpu) {
-    return true; // the one pair that the order of the causes has the other way round
-  }
-  // Two messages must not each explain the other away, so the order of the causes, or of the table, decides.
-  if (std::pair{cause.cause, &cause} >= std::pair{effect.cause, &effect}) {
-    return false;
   }
   const auto could_be_behind = [&](Cause possible) { return contains(effect.possible_causes, possible); };
   if (cause.cause == Cause::cause_unclear) {
-    return effect.follows_any ||
-           (!cause.possible_causes.empty() && std::ranges::all_of(cause.possible_causes, could_be_behind));
+    return !cause.possible_causes.empty() && std::ranges::all_of(cause.possible_causes, could_be_behind);
   }
-  return effect.follows_any ||
-         (could_be_behind(cause.cause) && concerns(subjects_of(sighting), cause.cause, subjects_of(other)));
+  return could_be_behind(cause.cause) && concerns(subjects_of(sighting), cause.cause, subjects_of(other));
 }
 
 /// A note is healthy, unless a message shows that it mattered. That a compat library works is not such a
