@@ -62,6 +62,7 @@ std::vector<FrameworkTraits> make_traits() {
       .gpu_requirement = "onnxruntime-gpu",
       .opens = {{"cudart"}, {"cublas"}, {"curand"}},
       .links_libraries = true,
+      .prefers_wheels_since = Version{1, 21}, // through preload_dlls(), without which it finds no wheel
   });
   rows.push_back({
       .framework = Framework::cupy,

@@ -76,6 +76,7 @@ struct ChangePackages {
     reinstall, ///< the same again, and nothing else
     build,     ///< from source
     build_against_installed, ///< from source, with the installed framework and not one fetched for the build
+    rebuild_editable,        ///< likewise; the requirement is the project's folder
     remove,
   };
 

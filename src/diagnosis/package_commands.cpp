@@ -49,12 +49,17 @@ Strings pip_words(const step::ChangePackages& change, bool is_uv) {
     words = words + Strings{"--force-reinstall", "--no-deps", "--no-cache-dir", "--no-build-isolation"} +
             for_each_name("--no-binary", change.requirements);
     break;
+  case Action::rebuild_editable:
+    words = words + Strings{"--force-reinstall", "--no-deps", "--no-build-isolation", "--editable"};
+    break;
   case Action::remove:
     words = is_uv ? Strings{"uninstall"} : Strings{"uninstall", "-y"};
     break;
   }
   words = words + change.requirements;
-  return change.index.empty() ? words : words + Strings{"--index-url", change.index};
+  // uv lets UV_DEFAULT_INDEX win over --index-url.
+  return change.index.empty() ? words
+                              : words + Strings{is_uv ? "--default-index" : "--index-url", change.index};
 }
 
 /// A change that the project's lock has to know of, or the next sync undoes it.

@@ -106,7 +106,8 @@ Fix agree_on_toolkit(const Faults& faults, const PlanFacts& facts) {
     Fix& fix = fault->fix;
     if (!fix.mended_toolkit.empty()) {
       if (!chosen.empty() && fix.mended_toolkit != chosen) {
-        fix = fix_by(step::Select{.cuda = chosen});
+        std::erase_if(fix.steps, is_one_of<step::Install, step::Select, step::SwitchAgain>);
+        fix.steps.emplace_back(step::Select{.cuda = chosen});
       }
     } else if (!fix.toolkits.empty() && !contains(options_for(*fault, facts), chosen)) {
       std::erase_if(fix.steps, is_one_of<step::Install, step::Select, step::SwitchAgain>);

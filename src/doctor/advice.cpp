@@ -2,6 +2,7 @@
 
 #include "catalog/file_names.hpp"
 #include "catalog/getting.hpp"
+#include "catalog/kinds.hpp"
 #include "catalog/match_options.hpp"
 #include "doctor/libraries.hpp"
 #include "layout/wheels.hpp"
@@ -176,6 +177,33 @@ Fix set_aside(const Path& file) {
   return change_files(folder, {"mv", file, folder / ("damaged-" + file.filename().string())});
 }
 
+Fix replace_damaged(const SystemSnapshot& snapshot, const Path& file) {
+  const Path folder = file.parent_path();
+  const Component* const cudnn =
+      cudnn_kind()->owns_library(file.filename()) ? cudnn_of(snapshot, file) : nullptr;
+  const auto toolkit =
+      is_toolkit_library(file.filename().native()) ? toolkit_around(snapshot.host, file) : std::nullopt;
+
+  Fix fix = set_aside(file);
+  Strings links{"rm", "-f"};
+  for (const std::string& name : list_names(folder, library_stem(file.filename().native()))) {
+    if (read_link(folder / name) && real_path(folder / name) == file) {
+      links.push_back(folder / name);
+    }
+  }
+  if (links.size() > 2) {
+    fix = fix + change_files(folder, links);
+  }
+  if (toolkit && toolkit->layout != Layout::pip) {
+    return fix + install_whole(*toolkit) + mend_toolkit(toolkit->version.series());
+  }
+  if (cudnn != nullptr && snapshot.toolkit && may_suit(*cudnn, snapshot.toolkit->version)) {
+    const step::Select select{snapshot.toolkit->version.series(), cudnn->version.series()};
+    return fix + fix_by(step::Install{arguments_of(select)}) + mend_toolkit(select.cuda, select.cudnn);
+  }
+  return fix;
+}
+
 Fix prefer_copy(const SystemSnapshot& snapshot, const Place& winner, const Path& better) {
   if (winner.via == Via::preload) {
     return drop_entry("LD_PRELOAD", winner.entry);
@@ -216,8 +244,8 @@ Fix with_library_folders(const SystemSnapshot& snapshot, Fix fix) {
   const Libs libs = snapshot.selection ? snapshot.selection->libs
                                        : parse_libs(snapshot.variable(k_libs_variable))
                                              .value_or(read_config(snapshot.host, snapshot.store).libs);
-  const auto python = find_python_environment(
-      snapshot.host, snapshot.selection ? snapshot.selection->request.project : "");
+  const auto python =
+      find_python_environment(snapshot.host, snapshot.selection ? snapshot.selection->request.project : "");
   for (FixStep& any : fix.steps) {
     auto* const select = std::get_if<step::Select>(&any);
     if (select == nullptr) {

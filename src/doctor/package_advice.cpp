@@ -106,9 +106,7 @@ std::vector<Dependency> wheels_required_by(const SystemSnapshot& snapshot, const
 /// An editable install has no build but the one from its own project. Empty for any other.
 Fix rebuild_project(const Package& package) {
   const Path project = editable_project(package);
-  return project.empty()
-             ? Fix{}
-             : change_packages(Action::reinstall, {"--no-build-isolation", "--editable", project});
+  return project.empty() ? Fix{} : change_packages(Action::rebuild_editable, {project});
 }
 
 } // namespace

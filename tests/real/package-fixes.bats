@@ -19,7 +19,7 @@ setup() {
   python3 -u -m http.server -b 127.0.0.1 -d "$T/indexes" 0 >"$T/server.log" 2>&1 3>&- &
   SERVER=$!
   until INDEXES=$(grep -oE 'http://127[0-9.:]+' "$T/server.log"); do sleep 0.05; done
-  export PATH=$T/bin:$PATH PIP_INDEX_URL=$INDEXES/plain UV_INDEX_URL=$INDEXES/plain VIRTUAL_ENV=$T/venv
+  export PATH=$T/bin:$PATH PIP_INDEX_URL=$INDEXES/plain UV_DEFAULT_INDEX=$INDEXES/plain VIRTUAL_ENV=$T/venv
   SITE=$VIRTUAL_ENV/lib/python3.11/site-packages
 }
 

@@ -12,6 +12,17 @@ setup() {
   L=$SYS/usr/local
 }
 
+# CUDA 12.4.1 with every library.
+mirror_whole_toolkit() {
+  local name library
+  mirror_toolkit 12.4.1 12.4.127
+  for name in libcufft libcurand libcusolver libcusparse cuda_nvrtc; do
+    library=${name#lib}
+    fake_versioned "$T/$name/lib" "$(soname_of 12.4 "${library#cuda_}")" "$(soname_of 12.4 "${library#cuda_}" | cut -d . -f 3).4.127"
+    mirror_add cuda 12.4.1 $name 12.4.127 "$T/$name"
+  done
+}
+
 # Prints the toolkits that the fixes of the last report select.
 advised() {
   jq -r '.findings[] | select(.severity != "note") | .fix' <<<"$REPORT" | grep -oE 'cudaenv use [0-9.]+' | sort -u | xargs
@@ -217,12 +228,7 @@ FAULTS=(
 }
 
 @test "a hole in a selection that another toolkit fills is closed" {
-  mirror_toolkit 12.4.1 12.4.127
-  for name in libcufft libcurand libcusolver libcusparse cuda_nvrtc; do
-    library=${name#lib}
-    fake_versioned "$T/$name/lib" "$(soname_of 12.4 "${library#cuda_}")" "$(soname_of 12.4 "${library#cuda_}" | cut -d . -f 3).4.127"
-    mirror_add cuda 12.4.1 $name 12.4.127 "$T/$name"
-  done
+  mirror_whole_toolkit
   make_toolkit "$L/cuda-12.4" 12.4.127
   make_toolkit "$L/cuda-12.1" 12.1.105
   add_library "$L/cuda-12.1" 12.1.105 cublas
@@ -233,6 +239,32 @@ FAULTS=(
   paste_commands "$FIX"
   examine
   lacks library-from-other-toolkit
+}
+
+@test "a toolkit's zeroed library is one finding, whose fix brings a whole one" {
+  local origin library file size
+  mirror_whole_toolkit
+  for origin in adopted installed; do
+    for library in cublas cudart; do
+      (
+        rm -rf "$ROOT" "${L:?}"/*
+        if [[ $origin == adopted ]]; then
+          full_toolkit "$L/cuda-12.4" 12.4.127 && add_library "$L/cuda-12.4" 12.4.127 nvrtc && cudaenv scan
+        else
+          cudaenv install 12.4 --yes
+        fi
+        eval "$(cudaenv env 12.4)"
+        build_c app 'int main() { return 0; }' "$CUDA_HOME/lib64/lib$library.so"
+        file=$(realpath "$CUDA_HOME/lib64/lib$library.so") && size=$(stat -c %s "$file")
+        truncate -s $((size / 4)) "$file" && truncate -s "$size" "$file"
+        examine ./app
+        finds library-damaged error "$file"
+        assert_equal "$(jq '[.findings[] | select(.severity != "note")] | length' <<<"$REPORT")" 1
+        fix_cures ./app
+        ./app
+      )
+    done
+  done
 }
 
 @test "a toolkit that does not suit the driver or the GPU is replaced by one that does" {

@@ -99,7 +99,7 @@ private:
   Finding m_finding;
 };
 
-void check_names(const Path& folder, Findings& findings) {
+void check_names(const SystemSnapshot& snapshot, const Path& folder, Findings& findings) {
   const std::vector<Entry> entries = cuda_libraries_in(folder);
   GroupedFinding broken{Cause::link_broken, Severity::warning,
                         fmt::format("links are broken or missing in {}", folder.string())};
@@ -114,11 +114,12 @@ void check_names(const Path& folder, Findings& findings) {
                              read_link(entry.path).value_or(Path{}).string()),
                  file != nullptr ? make_link(*file, entry.path) : remove_link(entry.path));
     } else if (is_broken(entry)) {
+      const Path real = *real_path(entry.path); // its links are the same fault
       findings.push_back({Cause::library_damaged,
                           Severity::error,
-                          entry.path.string() + " is not a whole library",
+                          real.string() + " is not a whole library",
                           {"it is empty, cut short or no library at all"},
-                          set_aside(entry.path),
+                          replace_damaged(snapshot, real),
                           {entry.name}});
     } else if (is_misnamed(entry)) {
       const std::vector<Version> having = toolkits_with_soname(entry.name);
@@ -242,7 +243,7 @@ void check_damage(const SystemSnapshot& snapshot, Findings& findings) {
   const auto examine = [&](const Path& spelled) {
     if (const auto real = real_path(spelled); real && seen.insert(*real).second) {
       const Path folder = contains_text(spelled.native(), "/.") ? *real : (spelled / "").parent_path();
-      check_names(folder, findings);
+      check_names(snapshot, folder, findings);
       check_headers(snapshot, folder, findings);
     }
   };

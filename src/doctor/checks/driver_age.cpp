@@ -67,7 +67,10 @@ Fix cure_for(const SystemSnapshot& snapshot, const SimulatedProcess& process,
     std::erase_if(older, [&](const Version& cuda) { return cuda > *ceiling; });
     return use_toolkit(*ceiling, {}, older);
   }
-  const Fix other_build = process.framework ? install_suitable_framework(snapshot, process) : Fix{};
+  // Where a framework takes any release of a major that the driver runs, its libraries are too new, not it.
+  const bool is_to_blame = process.framework && (!process.build || process.build->tested || !ceiling ||
+                                                 ceiling->major() < process.cuda.major());
+  const Fix other_build = is_to_blame ? install_suitable_framework(snapshot, process) : Fix{};
   return other_build.empty() ? install_driver(driver_need(process.cuda)->in_full.major()) : other_build;
 }
 

@@ -317,7 +317,7 @@ Finding report_damaged_file(const SystemSnapshot& snapshot, const SimulatedProce
           .severity = Severity::error,
           .summary = file + " is not a whole library",
           .evidence = evidence,
-          .fix = set_aside(file),
+          .fix = replace_damaged(snapshot, file),
           .about = {Path{lookup.name}.filename()}};
 }
 
