@@ -143,6 +143,7 @@ Exit verify_with_python(const Invocation& typed) {
     decisive = stage_with(frameworks->decisive().verdict, cause_of(*frameworks), frameworks->fix);
     set_member(answer, "verdict", name_of(decisive.verdict));
     set_member(answer, "cause", decisive.verdict == Verdict::passed ? Json{} : Json{decisive.detail});
+    set_member(answer, "cause_id", is_good(decisive.verdict) ? Json{} : Json{id_of(Cause::cause_unclear)});
     set_member(answer, "fix", decisive.fix.empty() ? Json{} : Json{decisive.fix});
   }
   if (call.arguments.has("--json")) {

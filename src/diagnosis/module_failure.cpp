@@ -353,4 +353,8 @@ Finding explain_host_without_driver(const Card& card) {
         .then = Then::nothing}});
 }
 
+Fix install_open_driver(int branch, Distribution distribution) {
+  return install_flavour(ModuleFlavour::open, branch, distribution).fix + fix_by(step::reboot());
+}
+
 } // namespace cudaenv

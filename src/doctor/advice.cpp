@@ -4,6 +4,7 @@
 #include "catalog/getting.hpp"
 #include "catalog/kinds.hpp"
 #include "catalog/match_options.hpp"
+#include "diagnosis/module_failure.hpp"
 #include "doctor/libraries.hpp"
 #include "layout/wheels.hpp"
 #include "registry/config.hpp"
@@ -287,7 +288,10 @@ Fix install_whole(const Toolkit& partial) {
           .mended_toolkit = partial.version.series()};
 }
 
-Fix install_driver(int branch) {
+Fix install_driver(const SystemSnapshot& snapshot, int branch) {
+  if (!snapshot.wsl && loaded_flavour(snapshot.host) == ModuleFlavour::open) {
+    return install_open_driver(branch, find_distribution(snapshot.host));
+  }
   return fix_by(step::InstallOnSystem{step::InstallOnSystem::What::driver, std::to_string(branch)});
 }
 

@@ -71,8 +71,8 @@ Fix install_suitable_framework(const SystemSnapshot& snapshot, const SimulatedPr
 /// Gets a whole toolkit of this one's series, even though this one is here.
 Fix install_whole(const Toolkit& partial);
 
-/// Installs a driver branch with this distribution's own tool.
-Fix install_driver(int branch);
+/// Installs a driver branch with this distribution's own tool, and the kind of kernel module that runs now.
+Fix install_driver(const SystemSnapshot& snapshot, int branch);
 
 /// Changes the packages of the judged Python.
 Fix change_packages(step::ChangePackages::Action action, Strings requirements, std::string index = "");

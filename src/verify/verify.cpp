@@ -6,6 +6,7 @@
 #include "registry/config.hpp"
 #include "registry/damage.hpp"
 #include "verify/compile.hpp"
+#include "verify/cuda_start.hpp"
 #include "verify/driver_causes.hpp"
 #include "verify/gpus.hpp"
 #include "verify/judge.hpp"
@@ -80,6 +81,13 @@ Verification probe(const Host& host, const Store& store, Evidence evidence, cons
     }
   }
   add_compat(host, store, evidence);
+  if (std::ranges::any_of(evidence.report.steps, [](const Step& step) {
+        return step.code != 0 && (step.kind == Step::Kind::driver || step.kind == Step::Kind::context);
+      })) {
+    Host probed = host;
+    probed.environment = activation.environment;
+    evidence.start_facts = read_start_facts(probed, query_driver(probed));
+  }
   Verification result = judge(evidence);
   result.ms = ms_since(start);
   return result;
@@ -112,7 +120,8 @@ Verification failure_to_select(const Error& error) {
                       .name = "load",
                       .verdict = Verdict::failed,
                       .detail = error.what(),
-                      .fix = error.hint()}}};
+                      .fix = error.hint(),
+                      .cause = Cause::selection_unmet}}};
 }
 
 Verification verify(const Host& host, const Store& store, const Activation& activation) {

@@ -338,3 +338,14 @@ END
     "$shell" script || fail "$shell: $(<fixes)"
   done
 }
+
+@test "a newer driver keeps the open kernel module" {
+  make_driver 570.86.10 12.8 "gpu=NVIDIA GeForce RTX 5090,12.0"
+  echo "NVRM version: NVIDIA UNIX Open Kernel Module for $HOSTTYPE  570.86.10" >"$SYS/proc/driver/nvidia/version"
+  full_toolkit "$L/cuda-13.0" 13.0.96
+  program app "$L/cuda-13.0/lib64/libcudart.so" "-Wl,-rpath,$L/cuda-13.0/lib64"
+  examine ./app
+  finds driver-too-old error "fix: sudo apt install nvidia-driver-580-open && sudo reboot"
+  sudo() { [[ $1 == reboot ]] || make_driver "${3//[!0-9]/}.95.05" 13.0 "gpu=NVIDIA GeForce RTX 5090,12.0"; }
+  fix_cures ./app
+}

@@ -50,6 +50,9 @@ is_only() {
   put /proc/modules 'nvidia 1 0 - Live 0x0'
   examine
   finds uvm-broken error "nvidia_uvm module is not loaded"
+  make_toolkit "$SYS/usr/local/cuda-12.4" 12.4.127
+  run cudaenv verify 12.4
+  assert_output_has "nvidia_uvm module is not loaded" "fix: run '$FIX'"
   fix_cures
 }
 

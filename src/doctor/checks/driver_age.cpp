@@ -71,7 +71,8 @@ Fix cure_for(const SystemSnapshot& snapshot, const SimulatedProcess& process,
   const bool is_to_blame = process.framework && (!process.build || process.build->tested || !ceiling ||
                                                  ceiling->major() < process.cuda.major());
   const Fix other_build = is_to_blame ? install_suitable_framework(snapshot, process) : Fix{};
-  return other_build.empty() ? install_driver(driver_need(process.cuda)->in_full.major()) : other_build;
+  return other_build.empty() ? install_driver(snapshot, driver_need(process.cuda)->in_full.major())
+                             : other_build;
 }
 
 bool needs_jit(const SystemSnapshot& snapshot, const SimulatedProcess& process) {

@@ -106,7 +106,7 @@ void report_no_library(const SystemSnapshot& snapshot, const SimulatedProcess& p
   } else if (container) { // a driver that is installed inside it would not match the host's module
     finding.fix = snapshot.driver.gpus.empty() ? start_with_gpus(*container) : start_with_compute(*container);
   } else {
-    finding.fix = install_driver(snapshot.driver.version.major());
+    finding.fix = install_driver(snapshot, snapshot.driver.version.major());
   }
   findings.push_back(std::move(finding));
 }
