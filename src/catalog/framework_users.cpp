@@ -143,7 +143,7 @@ Version torch_for_release(std::string_view package, const Version& release) {
   return {};
 }
 
-Version cuda_in_name(std::string_view name) {
+Version cuda_in_tag(std::string_view name) {
   for (std::size_t at = name.find("cu"); at != std::string_view::npos; at = name.find("cu", at + 1)) {
     const std::string_view digits =
         digits_after(name, at, name.substr(at).starts_with("cuda") ? "cuda" : "cu");

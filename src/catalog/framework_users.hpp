@@ -51,7 +51,7 @@ std::string releases_for_torch(std::string_view package, const Version& torch, c
 Version torch_for_release(std::string_view package, const Version& release);
 
 /// The CUDA that a build's tag or a path names: 12.4 of "pt25cu124", 12 of "core/cu12/x.so". May be empty.
-Version cuda_in_name(std::string_view name);
+Version cuda_in_tag(std::string_view name);
 
 /// The PyTorch that a path names: 2.4 of "addon_torch24-cuda.so". May be empty.
 Version torch_in_name(std::string_view name);

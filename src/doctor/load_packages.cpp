@@ -152,7 +152,7 @@ VariantQuestion PackageLoader::question_for(const SimulatedProcess& process) con
   }
   if (const auto guide = m_contents.find(traits.chooses_by_package); guide != m_contents.end()) {
     question.cuda = guide->second->package.version.first(1);
-  } else if (const Version forced = cuda_in_name("cu" + m_snapshot.variable(traits.chooses_by_variable));
+  } else if (const Version forced = cuda_in_tag("cu" + m_snapshot.variable(traits.chooses_by_variable));
              !forced.empty()) {
     question.cuda = forced;
     question.is_exact = true;

@@ -53,9 +53,10 @@ Fix install_fitting_release(const JudgedPackage& judged, const Package& framewor
   const std::string releases =
       is_torch ? releases_for_torch(package.name, framework.version, judged.framework_cuda) : "";
   const Version made_for = is_torch ? torch_for_release(package.name, package.version) : Version{};
-  const bool is_other = releases.starts_with("==")
-                            ? version_after(releases, "==") != package.version
-                            : !made_for.empty() && made_for != framework.version.series();
+  const bool has_own_releases = releases.starts_with(">=");
+  const bool is_other = releases.starts_with("==") ? version_after(releases, "==") != package.version
+                                                   : (has_own_releases || !made_for.empty()) &&
+                                                         made_for != framework.version.series();
   if (!is_other && !requires_other_release(judged)) {
     return {};
   }
@@ -96,7 +97,7 @@ std::vector<Dependency> wheels_required_by(const SystemSnapshot& snapshot, const
   }
   // Up to CUDA 12 each wheel's name ends in its major, and from 13 only the components' do.
   std::erase_if(wheels, [&](const Dependency& wheel) {
-    const Version cuda = cuda_in_name(wheel.name);
+    const Version cuda = cuda_in_tag(wheel.name);
     const bool fits = cuda.empty() ? process.cuda.major() >= 13 : cuda.major() == process.cuda.major();
     return !wheel.name.starts_with("nvidia-") || !(fits || process.cuda.empty());
   });
@@ -159,7 +160,7 @@ Fix install_fitting_build(const SystemSnapshot& snapshot, const JudgedPackage& j
                : change_packages(Action::install, {release + '+' + guide->local}, index);
   }
   for (const std::string& build : traits.own_builds) {
-    const bool fits = cuda_in_name(build).major() == judged.framework_cuda.major() && build != package.local;
+    const bool fits = cuda_in_tag(build).major() == judged.framework_cuda.major() && build != package.local;
     if (const std::string own = own_index(package, build);
         fits && !own.empty() && !judged.misfit->cuda.empty()) {
       return change_packages(Action::reinstall, {release}, own);

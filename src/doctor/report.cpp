@@ -71,7 +71,8 @@ std::string format_findings(const Findings& findings, const Audience& audience, 
       text += format_fix(put_into_words(finding.fix, audience), "  fix: ", colours);
     }
     text += '\n';
-    if (!finding.fix.empty() && !contains(fixes, finding.fix.steps)) {
+    if (!std::ranges::all_of(finding.fix.steps, is_one_of<step::ByHand>) &&
+        !contains(fixes, finding.fix.steps)) {
       fixes.push_back(finding.fix.steps);
     }
   }

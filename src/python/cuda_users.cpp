@@ -120,7 +120,7 @@ void mark_variants(CudaUser& user) {
   for (PackageFile& file : user.files) {
     const Path inside = file.path.lexically_relative(user.package.site());
     file.variant =
-        cuda_in_name(inside.native().starts_with("..") ? file.path.filename().native() : inside.native());
+        cuda_in_tag(inside.native().starts_with("..") ? file.path.filename().native() : inside.native());
     if (!file.variant.empty()) {
       variants.insert(file.variant);
     }
@@ -136,11 +136,11 @@ void mark_variants(CudaUser& user) {
 /// PyPI allows no "+cu128" in a version, so there only the package's own version.py has it.
 Version tagged_cuda_of(const Package& package) {
   if (!package.local.empty()) {
-    return cuda_in_name(package.local);
+    return cuda_in_tag(package.local);
   }
   const std::string source =
       read_head(package.site() / replace_all(package.name, "-", "_") / "version.py", 4 * k_kib);
-  return cuda_in_name(text_after(text_after(source, "__version__ =").value_or(""), "+").value_or(""));
+  return cuda_in_tag(text_after(text_after(source, "__version__ =").value_or(""), "+").value_or(""));
 }
 
 std::optional<Framework> framework_of_user(const CudaUser& user) {

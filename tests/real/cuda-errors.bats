@@ -28,11 +28,13 @@ for code in range(1000):
 
 @test "healthy: a real libcuda on a machine with no GPU" {
   [[ ! -e /dev/nvidiactl ]] || skip "this machine has a GPU"
-  local folder
+  local folder harmless=()
+  ((EUID != 0)) || harmless=(setpriv --bounding-set -mknod) # as root, cuInit would leave /dev/nvidiactl behind
   folder=$(real_conda compat-595 --no-deps cuda-compat-impl=595.45.04)/cuda-compat
-  run "$BUILD/libexec/cudaenv/cudaenv-probe" start "$folder/libcuda.so.1"
+  run "${harmless[@]}" "$BUILD/libexec/cudaenv/cudaenv-probe" start "$folder/libcuda.so.1"
   assert_output_has '"call":"cuInit"' CUDA_ERROR_
-  LD_LIBRARY_PATH=$folder run cudaenv doctor
+  LD_LIBRARY_PATH=$folder run "${harmless[@]}" cudaenv doctor
   assert_status 0
   assert_output_has "[no-gpu]"
+  [[ ! -e /dev/nvidiactl ]]
 }

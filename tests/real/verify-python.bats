@@ -9,14 +9,9 @@ setup() {
   export CUDA_VISIBLE_DEVICES=
 }
 
-# environment_of FRAMEWORK: the test's own, if it made one.
-environment_of() {
-  if [[ -d $T/venv ]]; then echo "$T/venv"; else real_stack "$1"; fi
-}
-
 # only_loads FRAMEWORK
 only_loads() {
-  run cudaenv verify --python "$(environment_of "$1")" --json
+  run cudaenv verify --python "$(real_stack "$1")" --json
   assert_status 0
   assert_equal "$(jq -c '[.verdict, (.python.frameworks[] | .name, .has_cuda, .steps[0].status)]' <<<"$output")" \
     "[\"loaded\",\"$1\",true,\"ok\"]"
@@ -24,7 +19,7 @@ only_loads() {
 
 # computes FRAMEWORK STEPS: on its CPU device, those steps of its script give the expected numbers.
 computes() {
-  "$(environment_of "$1")/bin/python" "$REPO/tests/support/frameworks_on_cpu.py" "$1" >steps.json
+  "$(real_stack "$1")/bin/python" "$REPO/tests/support/frameworks_on_cpu.py" "$1" >steps.json
   assert_equal "$(jq -r 'select(.state != "begun") | if .state == "ok" then .step else .detail end' steps.json | xargs)" "$2"
 }
 
@@ -53,9 +48,6 @@ assert triton.compile(source, target=triton.backends.compiler.GPUTarget("cuda", 
 }
 
 @test "Numba" {
-  # This numba-cuda cannot be imported with the newest Numba, which its requirements allow.
-  real_uv venv --python "$(real_tools)/bin/python" "$T/venv"
-  real_uv pip install --python "$T/venv" 'numba-cuda[cu13]==0.30.0' numba==0.65.0
   only_loads numba
   computes numba "product kernel"
 }

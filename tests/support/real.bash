@@ -152,7 +152,7 @@ real_stack() {
   tensorflow) requirements=('tensorflow[and-cuda]==2.20.0') ;;
   cupy) requirements=('cupy-cuda13x[ctk]==14.0.1') ;;
   onnxruntime) requirements=('onnxruntime-gpu[cuda,cudnn]==1.23.2') ;;
-  numba) requirements=('numba-cuda[cu13]==0.30.0' numba==0.65.0) ;;
+  numba) requirements=('numba-cuda[cu13]==0.30.0' numba==0.65.0) ;; # it allows later ones that it cannot import
   esac
   if [[ ! -e $prefix.done ]]; then
     real_uv venv --clear --python "$(real_tools)/bin/python" "$prefix" &&

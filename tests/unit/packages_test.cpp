@@ -36,12 +36,12 @@ TEST(Metadata, GivesRequirementsForLinux) {
 }
 
 TEST(Names, TellTheirCuda) {
-  EXPECT_EQ(cuda_in_name("pt25cu124").text(), "12.4");
-  EXPECT_EQ(cuda_in_name("cu12torch2.4cxx11abifalse").text(), "12");
-  EXPECT_EQ(cuda_in_name("cuda/core/cu13/_device.so").text(), "13");
-  EXPECT_EQ(cuda_in_name("libbitsandbytes_cuda118.so").text(), "11.8");
+  EXPECT_EQ(cuda_in_tag("pt25cu124").text(), "12.4");
+  EXPECT_EQ(cuda_in_tag("cu12torch2.4cxx11abifalse").text(), "12");
+  EXPECT_EQ(cuda_in_tag("cuda/core/cu13/_device.so").text(), "13");
+  EXPECT_EQ(cuda_in_tag("libbitsandbytes_cuda118.so").text(), "11.8");
   for (const char* name : {"cpu", "rocm6.2", "libicu120.so", "kernel_cuda_64.so", "cu"}) {
-    EXPECT_TRUE(cuda_in_name(name).empty()) << name;
+    EXPECT_TRUE(cuda_in_tag(name).empty()) << name;
   }
 }
 
