@@ -103,7 +103,7 @@ bool is_for_conda(const step::ChangePackages& change, const PythonInstaller& ins
   return change.index.empty() && change.action != Action::build &&
          change.action != Action::build_against_installed &&
          std::ranges::all_of(change.requirements, [&](const std::string& requirement) {
-           return contains(installer.from_conda, name_in(requirement));
+           return installer.from_conda.contains(name_in(requirement));
          });
 }
 
@@ -120,7 +120,7 @@ PlainSteps with_conda(const step::ChangePackages& change, const PythonInstaller&
   for (const std::string& requirement : change.requirements) {
     const std::string name = name_in(requirement);
     const std::string range = change.action == Action::upgrade ? "" : requirement.substr(name.size());
-    words.push_back((name == "torch" ? "pytorch" : name) + range.substr(0, range.find('+')));
+    words.push_back(installer.from_conda.at(name) + range.substr(0, range.find('+')));
   }
   return {step::Run{words}};
 }

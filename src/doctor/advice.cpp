@@ -2,7 +2,7 @@
 
 #include "catalog/file_names.hpp"
 #include "catalog/getting.hpp"
-#include "catalog/kinds.hpp"
+
 #include "catalog/match_options.hpp"
 #include "diagnosis/module_failure.hpp"
 #include "doctor/libraries.hpp"
@@ -176,33 +176,6 @@ Fix change_files(const Path& folder, Strings words) {
 Fix set_aside(const Path& file) {
   const Path folder = file.parent_path();
   return change_files(folder, {"mv", file, folder / ("damaged-" + file.filename().string())});
-}
-
-Fix replace_damaged(const SystemSnapshot& snapshot, const Path& file) {
-  const Path folder = file.parent_path();
-  const Component* const cudnn =
-      cudnn_kind()->owns_library(file.filename()) ? cudnn_of(snapshot, file) : nullptr;
-  const auto toolkit =
-      is_toolkit_library(file.filename().native()) ? toolkit_around(snapshot.host, file) : std::nullopt;
-
-  Fix fix = set_aside(file);
-  Strings links{"rm", "-f"};
-  for (const std::string& name : list_names(folder, library_stem(file.filename().native()))) {
-    if (read_link(folder / name) && real_path(folder / name) == file) {
-      links.push_back(folder / name);
-    }
-  }
-  if (links.size() > 2) {
-    fix = fix + change_files(folder, links);
-  }
-  if (toolkit && toolkit->layout != Layout::pip) {
-    return fix + install_whole(*toolkit) + mend_toolkit(toolkit->version.series());
-  }
-  if (cudnn != nullptr && snapshot.toolkit && may_suit(*cudnn, snapshot.toolkit->version)) {
-    const step::Select select{snapshot.toolkit->version.series(), cudnn->version.series()};
-    return fix + fix_by(step::Install{arguments_of(select)}) + mend_toolkit(select.cuda, select.cudnn);
-  }
-  return fix;
 }
 
 Fix prefer_copy(const SystemSnapshot& snapshot, const Place& winner, const Path& better) {

@@ -41,10 +41,6 @@ Fix change_files(const Path& folder, Strings words);
 /// Renames a file so that nothing finds it. Nothing is deleted.
 Fix set_aside(const Path& file);
 
-/// Puts a damaged library out of the way with its links, and gets the toolkit or cuDNN again that it is part
-/// of.
-Fix replace_damaged(const SystemSnapshot& snapshot, const Path& file);
-
 /// Makes `better` win over `winner`.
 Fix prefer_copy(const SystemSnapshot& snapshot, const Place& winner, const Path& better);
 

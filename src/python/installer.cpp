@@ -22,6 +22,27 @@ Path project_with(const Host& host, const Path& prefix, const char* lock) {
   return {};
 }
 
+/// conda's record of a package is named NAME-VERSION-BUILD.json, and lists its files.
+std::map<std::string, std::string> conda_names(const PythonEnvironment& python) {
+  const Strings records = list_names(python.prefix / "conda-meta");
+  std::map<std::string, std::string> names;
+  for (const Package& package : python.packages) {
+    if (trim(read_head(package.metadata / "INSTALLER", k_kib)) != "conda") {
+      continue;
+    }
+    const std::string folder = '/' + package.metadata.filename().string() + '/';
+    for (const std::string& record : records) {
+      const std::size_t version = record.find('-' + package.version.text());
+      if (version != std::string::npos &&
+          !bytes_after(python.prefix / "conda-meta" / record, folder).empty()) {
+        names[package.name] = record.substr(0, version);
+        break;
+      }
+    }
+  }
+  return names;
+}
+
 } // namespace
 
 bool is_made_by_uv(const Path& prefix) {
@@ -36,11 +57,7 @@ PythonInstaller find_installer(const Host& host, const PythonEnvironment& python
     for (const char* name : {"micromamba", "mamba", "conda"}) {
       installer.conda = find_program(name, host.environment) ? name : installer.conda;
     }
-    for (const Package& package : python.packages) {
-      if (trim(read_head(package.metadata / "INSTALLER", k_kib)) == "conda") {
-        installer.from_conda.push_back(package.name);
-      }
-    }
+    installer.from_conda = conda_names(python);
   } else if (is_made_by_uv(python.prefix)) {
     installer.tool = Tool::uv;
     installer.project = project_with(host, python.prefix, "uv.lock");

@@ -11,8 +11,9 @@ struct PythonInstaller {
   Tool tool = Tool::pip;
   Path python = "python3";
   Path prefix;
-  Path project;                ///< where uv or Poetry has a lock, which would undo a change that is not in it
-  Strings from_conda;          ///< the packages that conda installed; pip has the others
+  Path project; ///< where uv or Poetry has a lock, which would undo a change that is not in it
+  /// conda's own name for each package that it installed, such as "pytorch" for "torch". pip has the others.
+  std::map<std::string, std::string> from_conda;
   std::string conda = "conda"; ///< or mamba or micromamba, whichever is here
 };
 

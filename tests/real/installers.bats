@@ -97,3 +97,18 @@ replaces_torch() {
     cmp .venv/lib/*/site-packages/$lib "$T/12/libcudnn.so.9"
   done
 }
+
+@test "conda installs its own package again, under its own name" {
+  local file
+  ln -s "$(PATH=$OUTER_PATH command -v micromamba)" "$T/bin"
+  export CONDA_PREFIX=$T/conda MAMBA_ROOT_PREFIX=$TEST_CACHE/mamba CONDA_CHANNELS=conda-forge CONDA_OVERRIDE_CUDA=12.8
+  outside micromamba create -q -y -p "$CONDA_PREFIX" python=3.11 cupy-core=13 cuda-version=12
+  file=$(echo "$CONDA_PREFIX"/lib/python3.11/site-packages/cupy_backends/cuda/libs/cublas.*so)
+  cp "$file" whole && rm "$file" && head -c 4096 whole >"$file"
+  examine
+  finds package-damaged error "micromamba install" cupy-core==13
+  outside bash -c "$FIX"
+  cmp whole "$file"
+  examine
+  lacks package-damaged
+}

@@ -93,6 +93,8 @@ breaks_and_mends() {
   breaks_and_mends torchaudio "undefined symbol" package-for-other-framework "torchaudio 2.6.0" "requires torch==2.6.0"
   real_uv pip install --python "$VIRTUAL_ENV" --no-deps torchaudio==2.4.1
   breaks_and_mends torchaudio "different CUDA versions" package-for-other-cuda "torchaudio 2.4.1 is built for CUDA 12.1"
+  real_uv pip install --python "$VIRTUAL_ENV" --no-deps torchaudio==2.11.0 # which names no PyTorch
+  breaks_and_mends torchaudio libcudart.so.13 package-for-other-cuda "torchaudio>=2.5.0,<=2.5.1"
 }
 
 @test "an extension for another CUDA" {

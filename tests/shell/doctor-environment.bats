@@ -305,6 +305,6 @@ make_process() {
   in_manual=$(sed -nE 's/^\| `([a-z]+(-[a-z]+)+)` \|.*/\1/p' "$REPO/docs/findings.md" | sort -u)
   assert_equal "$in_manual" "$in_code"
   for id in $in_code; do
-    grep -rqw -- "$id" "$REPO"/tests/{shell,unit} || fail "no test finds $id"
+    grep -rqw -e "$id" -e "Cause::${id//-/_}" "$REPO"/tests/{shell,unit} || fail "no test finds $id"
   done
 }

@@ -241,17 +241,19 @@ FAULTS=(
   lacks library-from-other-toolkit
 }
 
-@test "a toolkit's zeroed library is one finding, whose fix brings a whole one" {
+@test "a zeroed library of a toolkit or a cuDNN is one finding, whose fix brings a whole one" {
   local origin library file size
   mirror_whole_toolkit
+  mirror_cudnn 9.1.0 12.4
   for origin in adopted installed; do
-    for library in cublas cudart; do
+    for library in cublas cudart cudnn; do
       (
         rm -rf "$ROOT" "${L:?}"/*
         if [[ $origin == adopted ]]; then
-          full_toolkit "$L/cuda-12.4" 12.4.127 && add_library "$L/cuda-12.4" 12.4.127 nvrtc && cudaenv scan
+          full_toolkit "$L/cuda-12.4" 12.4.127 && add_library "$L/cuda-12.4" 12.4.127 nvrtc
+          make_cudnn "$L/cuda-12.4" 9.1.0 12.4 && cudaenv scan
         else
-          cudaenv install 12.4 --yes
+          cudaenv install 12.4 --cudnn 9.1 --yes
         fi
         eval "$(cudaenv env 12.4)"
         build_c app 'int main() { return 0; }' "$CUDA_HOME/lib64/lib$library.so"

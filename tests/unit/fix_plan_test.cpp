@@ -112,8 +112,8 @@ TEST(Wording, FollowsThePythonInstaller) {
   };
   EXPECT_THAT(with({.tool = Tool::uv, .python = "/v/python", .project = "/p"}),
               HasSubstr("uv pip install --python /v/python"));
-  EXPECT_EQ(with({.tool = Tool::conda, .prefix = "/c", .from_conda = {"cupy"}}),
-            "conda install --force-reinstall -y -p /c 'cupy==13.6.0'");
+  EXPECT_EQ(with({.tool = Tool::conda, .prefix = "/c", .from_conda = {{"cupy", "cupy-core"}}}),
+            "conda install --force-reinstall -y -p /c 'cupy-core==13.6.0'");
   EXPECT_THAT(with({.tool = Tool::conda, .python = "/c/python"}), HasSubstr("/c/python -m pip install"));
 }
 

@@ -4,6 +4,7 @@
 #include "doctor/checks.hpp"
 #include "doctor/cudnn_header.hpp"
 #include "doctor/libraries.hpp"
+#include "doctor/replacing.hpp"
 #include "layout/components.hpp"
 
 #include <fmt/format.h>

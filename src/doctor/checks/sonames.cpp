@@ -7,6 +7,7 @@
 #include "doctor/libraries.hpp"
 #include "doctor/load_packages.hpp"
 #include "doctor/package_advice.hpp"
+#include "doctor/replacing.hpp"
 #include "layout/wheels.hpp"
 
 #include <fmt/format.h>
