@@ -17,8 +17,8 @@ bool is_name_character(char c) {
 }
 
 bool names_a_secret(std::string_view name) {
-  constexpr std::array k_words{"token",  "secret", "password",   "passwd",      "pass", "key",
-                               "apikey", "auth",   "credential", "credentials", "pat",  "signature"};
+  constexpr std::array k_words{"token", "secret",     "password",    "passwd", "pass",      "key", "apikey",
+                               "auth",  "credential", "credentials", "pat",    "signature", "sig"};
   return std::ranges::any_of(split(replace_all(lowercase(name), "-", "_"), '_'),
                              [&](const std::string& word) { return contains(k_words, word); });
 }
@@ -47,7 +47,18 @@ void mask_value(std::string& text, std::size_t start) {
   }
 }
 
-/// NAME=VALUE, --name VALUE, a shell's "setenv NAME VALUE", and the tokens that their own start gives away.
+/// NAME=VALUE, --name VALUE, "setenv NAME VALUE", "Bearer VALUE" and curl's "-u USER:PASSWORD".
+bool is_before_secret(const std::string& name, std::string_view rest) {
+  if (!rest.starts_with(' ')) {
+    return rest.starts_with('=') && names_a_secret(name);
+  }
+  const bool takes_next_word = name.starts_with("--") || (name == uppercase(name) && contains(name, '_'));
+  const bool is_login =
+      (name == "-u" || name == "--user") && contains(rest.substr(0, rest.find(' ', 1)), ':');
+  return (takes_next_word && names_a_secret(name)) || is_login || name == "Bearer" || name == "Basic";
+}
+
+/// Those values, and the tokens that their own start gives away.
 std::string without_secret_values(std::string text) {
   constexpr std::array k_token_starts{"hf_",    "sk-",   "ghp_",   "gho_", "github_pat_",
                                       "glpat-", "pypi-", "nvapi-", "AKIA"};
@@ -57,12 +68,10 @@ std::string without_secret_values(std::string text) {
       ++end;
     }
     const std::string name = text.substr(start, end - start);
-    const bool takes_next_word = name.starts_with("--") || (name == uppercase(name) && contains(name, '_'));
     if (name.size() >= k_shortest_token && starts_with_any(name, k_token_starts)) {
       text.replace(start, name.size(), k_mask);
       end = start + k_mask.size();
-    } else if (end < text.size() && (text[end] == '=' || (text[end] == ' ' && takes_next_word)) &&
-               names_a_secret(name)) {
+    } else if (is_before_secret(name, std::string_view{text}.substr(end))) {
       mask_value(text, end + 1);
     }
   }

@@ -82,6 +82,10 @@ Obstacle install_flavour(ModuleFlavour flavour, int branch, Distribution distrib
   case Distribution::suse:
     words = {"zypper", "install", "--force-resolution", package};
     break;
+  case Distribution::other:
+    return {.fix = fix_by(ByHand{fmt::format("install driver {} with its {} kernel module", branch,
+                                             is_open ? "open" : "proprietary")}),
+            .then = Then::reboot};
   case Distribution::arch:
     if (!is_open) {
       return {.fix = fix_by(ByHand{fmt::format("install nvidia-{}xx-dkms from the AUR, and reboot", branch)}),

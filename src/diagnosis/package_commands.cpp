@@ -136,6 +136,7 @@ Strings install_words(Distribution distribution) {
   case Distribution::suse:
     return {"zypper", "install"};
   case Distribution::arch:
+  case Distribution::other:
     break;
   }
   return {"pacman", "-S"};
@@ -205,6 +206,13 @@ PlainSteps commands_for(const step::ChangePackages& change, const PythonInstalle
 }
 
 PlainSteps commands_for(const step::InstallOnSystem& install, Distribution distribution, bool is_wsl) {
+  if (distribution == Distribution::other && !(is_wsl && install.what == What::driver)) {
+    constexpr std::array k_things{"NVIDIA's driver {}", "the headers of kernel {}", "gcc and g++",
+                                  "the headers of Python {}", "the package that has {}"};
+    const char* const thing = k_things.at(static_cast<std::size_t>(install.what));
+    return {step::ByHand{"install " + replace_all(thing, "{}", install.detail) +
+                         " with this distribution's own tool"}};
+  }
   if (install.what == What::file) {
     return {step::Run{search_words(distribution, install.detail)}, step::ByHand{"then install that package"}};
   }

@@ -18,7 +18,12 @@ void put_framework_first(const Faults& faults) {
            std::ranges::any_of(fault->fix.steps, is_one_of<step::ChangePackages>);
   });
   for (Finding* fault : faults) {
-    if (replacing != faults.end() && contains(k_following, fault->cause)) {
+    if (replacing == faults.end() || fault == *replacing) {
+      continue;
+    }
+    if (contains(k_unfit, fault->cause) && !fault->about.empty() && fault->about == (*replacing)->about) {
+      fault->fix = (*replacing)->fix; // the new build was chosen for the driver and the GPUs alike
+    } else if (contains(k_following, fault->cause)) {
       fault->evidence.emplace_back(
           "the framework has to change first; doctor then says what suits the new one");
       fault->fix = (*replacing)->fix;

@@ -27,6 +27,14 @@ Toolkits options_for(const Finding& finding, const PlanFacts& facts) {
 
 /// The one that serves the most findings, of which the first have their way.
 Version choose_toolkit(const Faults& faults, const PlanFacts& facts) {
+  // What was asked for stays if it cures an error, for another could only trade that error for a second one.
+  const auto needs_requested = [&](const Finding* fault) {
+    return fault->severity == Severity::error &&
+           contains(options_for(*fault, facts), facts.requested.series());
+  };
+  if (std::ranges::any_of(faults, needs_requested)) {
+    return facts.requested.series();
+  }
   Toolkits common;
   Version favourite;
   for (const Finding* fault : faults) {

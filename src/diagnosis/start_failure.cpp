@@ -233,6 +233,9 @@ void add_what_machine_shows(Finding& finding, const StartFacts& facts) {
     if (facts.distribution == Distribution::ubuntu && branch != 0) {
       finding.fix =
           fix_by(Run{{"apt", "install", fmt::format("nvidia-fabricmanager-{}", branch)}, true}) + finding.fix;
+    } else {
+      finding.fix.steps.emplace_back(
+          ByHand{"first install NVIDIA's Fabric Manager package of exactly the driver's version"});
     }
   }
   if (const std::string pipes = facts.environment.get("CUDA_MPS_PIPE_DIRECTORY");

@@ -94,8 +94,10 @@ std::string variable_lines(const Environment& environment) {
   constexpr std::array k_names{"PATH", "CPATH", "LIBRARY_PATH", "CC", "CXX", "VIRTUAL_ENV", "CONDA_PREFIX"};
   std::string lines;
   for (const auto& [name, value] : environment.variables()) {
-    // NVIDIA's images list hundreds of driver requirements in NVIDIA_REQUIRE_CUDA.
-    if ((starts_with_any(name, k_starts) && !name.starts_with("NVIDIA_REQUIRE")) || contains(k_names, name)) {
+    // NVIDIA's images list hundreds of driver requirements in NVIDIA_REQUIRE_CUDA, and NCCL_COMM_ID is a
+    // host's address.
+    if ((starts_with_any(name, k_starts) && !name.starts_with("NVIDIA_REQUIRE") && name != "NCCL_COMM_ID") ||
+        contains(k_names, name)) {
       lines += printable(name + '=' + value) + '\n';
     }
   }

@@ -4,6 +4,7 @@
 #include "catalog/match_options.hpp"
 #include "doctor/advice.hpp"
 #include "doctor/libraries.hpp"
+#include "doctor/package_advice.hpp"
 #include "layout/recognise.hpp"
 #include "layout/wheels.hpp"
 
@@ -91,6 +92,9 @@ Fix select_toolkit(const SystemSnapshot& snapshot, const JitScene& scene, const 
         fmt::format("no CUDA that this driver runs serves {} on this GPU", problem.installed.known->title)});
   }
   if (!follows_selection(problem)) {
+    if (Fix wheels = change_wheels(snapshot, problem.cuda.major(), cudas.front().major()); !wheels.empty()) {
+      return wheels;
+    }
     return fix_by(step::ByHand{fmt::format("replace the package that has {} with its build for CUDA {}",
                                            problem.result.file.string(), cudas.front().text())});
   }

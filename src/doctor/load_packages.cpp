@@ -203,7 +203,9 @@ std::map<std::string, Need> open_roots(SimulatedProcess& process, const Files& r
     if (!is_core_library(name) && !framework_with_library(name)) {
       return Need::none;
     }
-    if (root.framework || (is_essential(root) && !has_working_cuda)) {
+    const bool is_chosen =
+        !root.variant.empty() && user_traits_of(process.package->user.package.name).chooses_binary;
+    if (root.framework || (is_chosen && has_framework) || (is_essential(root) && !has_working_cuda)) {
       return Need::required;
     }
     // A package with a module for each of CUDA's libraries may import them as they are used, and CuPy does.

@@ -138,7 +138,29 @@ std::optional<Misfit> misfit_by_version(const JudgedPackage& judged, const Files
                                                        : std::nullopt;
 }
 
+/// The files load, but their package says that they are not meant for this framework.
+std::optional<Misfit> misfit_by_metadata(const JudgedPackage& judged, const Files& files) {
+  if (std::ranges::none_of(files, [](const PackageFile* file) { return file->framework.has_value(); })) {
+    return std::nullopt;
+  }
+  if (judged.user.package.local == "cpu" && judged.framework->uses_cuda) {
+    return Misfit{Kind::without_cuda};
+  }
+  return requires_other_release(judged) ? std::optional{Misfit{Kind::other_requirement}} : std::nullopt;
+}
+
 } // namespace
+
+bool requires_other_release(const JudgedPackage& judged) {
+  const FrameworkRelease& release = judged.framework->release;
+  return std::ranges::any_of(dependencies_of(judged.user.package), [&](const Dependency& dependency) {
+    const auto exact = version_after(dependency.versions, "==");
+    const auto least = version_after(dependency.versions, ">=");
+    return framework_of_package(dependency.name) == release.framework && !dependency.is_optional &&
+           ((exact && exact->series() != release.version.series()) ||
+            (least && least->series() > release.version.series()));
+  });
+}
 
 bool lacks_binary(const JudgedPackage& judged, const VariantQuestion& question) {
   const bool has_guide = judged.framework || user_traits_of(judged.user.package.name).chooses_binary;
@@ -153,7 +175,10 @@ std::optional<Misfit> find_misfit(const SimulatedProcess& process, const Files& 
   auto by_symbols = misfit_by_symbols(process);
   auto by_version = misfit_by_version(*process.package, files);
   const bool is_sure = by_symbols && by_symbols->kind != Kind::unknown_symbol;
-  return is_sure || !by_version ? by_symbols : by_version;
+  if (is_sure || (by_symbols && !by_version)) {
+    return by_symbols;
+  }
+  return by_version ? by_version : misfit_by_metadata(*process.package, files);
 }
 
 } // namespace cudaenv::doctor

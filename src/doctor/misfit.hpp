@@ -14,4 +14,7 @@ bool lacks_binary(const JudgedPackage& judged, const VariantQuestion& question);
 std::optional<Misfit> find_misfit(const SimulatedProcess& process,
                                   const std::vector<const PackageFile*>& files);
 
+/// Whether the package's requirement rules out the installed major.minor of its framework.
+bool requires_other_release(const JudgedPackage& judged);
+
 } // namespace cudaenv::doctor

@@ -2,6 +2,7 @@
 
 #include "catalog/file_names.hpp"
 #include "catalog/framework_users.hpp"
+#include "doctor/misfit.hpp"
 #include "doctor/variants.hpp"
 
 #include <fmt/format.h>
@@ -31,18 +32,6 @@ std::string own_index(const Package& package, const std::string& build) {
   return contains(traits.own_builds, build) && package.version >= traits.own_index_since
              ? fmt::format("{}/{}/{}", traits.own_index, package.version.text(), build)
              : "";
-}
-
-/// Whether the package's requirement rules out the installed major.minor of its framework.
-bool requires_other_release(const JudgedPackage& judged) {
-  const FrameworkRelease& release = judged.framework->release;
-  return std::ranges::any_of(dependencies_of(judged.user.package), [&](const Dependency& dependency) {
-    const auto exact = version_after(dependency.versions, "==");
-    const auto least = version_after(dependency.versions, ">=");
-    return framework_of_package(dependency.name) == release.framework && !dependency.is_optional &&
-           ((exact && exact->series() != release.version.series()) ||
-            (least && least->series() > release.version.series()));
-  });
 }
 
 /// Another release, which the installer chooses so that the framework stays. Empty if this one is the right
@@ -110,11 +99,49 @@ Fix rebuild_project(const Package& package) {
   return project.empty() ? Fix{} : change_packages(Action::rebuild_editable, {project});
 }
 
+Fix install_as_before(const Package& package) {
+  return fix_by(step::ByHand{
+      fmt::format("{} did not come from an index: build it again here, from its own source", package.name)});
+}
+
+/// From CUDA 13 on, the toolkit's wheels have their major in their folder and not in their name.
+bool is_wheel_for(const Package& package, int cuda_major) {
+  return package.name.starts_with("nvidia-") && (cuda_in_tag(package.name).major() == cuda_major ||
+                                                 contains_text(read_head(package.metadata / "RECORD", k_mib),
+                                                               fmt::format("nvidia/cu{}/", cuda_major)));
+}
+
+bool has_extra_for(const Package& package, int cuda_major) {
+  return contains_text(read_head(package.metadata / "METADATA", 256 * k_kib),
+                       fmt::format("\nProvides-Extra: cu{}\n", cuda_major));
+}
+
 } // namespace
+
+Fix change_wheels(const SystemSnapshot& snapshot, int from_major, int to_major) {
+  Strings wheels;
+  Strings users;
+  for (const Package& package : snapshot.python->packages) {
+    if (is_wheel_for(package, from_major)) {
+      wheels.push_back(package.name);
+    } else if (!package.name.starts_with("cuda-") && has_extra_for(package, from_major) &&
+               has_extra_for(package, to_major)) {
+      users.push_back(replace_all(pinned_requirement(package), "==", fmt::format("[cu{}]==", to_major)));
+    }
+  }
+  if (wheels.empty() || users.empty() || from_major == to_major) {
+    return {};
+  }
+  return change_packages(Action::remove, wheels) + change_packages(Action::install, users);
+}
 
 Fix reinstall(const Package& package) {
   if (Fix rebuild = rebuild_project(package); !rebuild.empty()) {
     return rebuild;
+  }
+  if (const auto source = direct_source(package)) {
+    return source->empty() ? install_as_before(package)
+                           : change_packages(Action::reinstall, {package.name + " @ " + *source});
   }
   const bool is_torchs = package.name == "torch" || user_traits_of(package.name).is_on_framework_index;
   return change_packages(Action::reinstall, {pinned_requirement(package)},
@@ -125,10 +152,19 @@ Fix build_here(const CudaUser& user) {
   if (Fix rebuild = rebuild_project(user.package); !rebuild.empty()) {
     return rebuild;
   }
+  const UserTraits& traits = user_traits_of(user.package.name);
+  std::string requirement = without_build(pinned_requirement(user.package));
+  // An index may have a stranger's package under the name of one that came from elsewhere.
+  if (const auto source = direct_source(user.package);
+      source && !source->empty() && !source->ends_with(".whl")) {
+    requirement = user.package.name + " @ " + *source;
+  } else if (source && !traits.framework && traits.build_variables.empty()) {
+    return install_as_before(user.package);
+  }
   return fix_by(
       step::ChangePackages{.action = user.framework ? Action::build_against_installed : Action::build,
-                           .requirements = {without_build(pinned_requirement(user.package))},
-                           .build_variables = user_traits_of(user.package.name).build_variables});
+                           .requirements = {requirement},
+                           .build_variables = traits.build_variables});
 }
 
 Fix install_fitting_build(const SystemSnapshot& snapshot, const JudgedPackage& judged) {
@@ -139,7 +175,8 @@ Fix install_fitting_build(const SystemSnapshot& snapshot, const JudgedPackage& j
   }
   const Package* const guide =
       package_named(snapshot, judged.framework ? judged.framework->package : traits.chooses_by_package);
-  if (guide == nullptr || !editable_project(package).empty()) {
+  if (guide == nullptr || !editable_project(package).empty() ||
+      (direct_source(package) && !traits.framework)) {
     return build_here(judged.user);
   }
   if (judged.misfit->kind == Misfit::Kind::no_binary) {

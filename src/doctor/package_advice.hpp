@@ -19,4 +19,8 @@ Fix install_fitting_build(const SystemSnapshot& snapshot, const JudgedPackage& j
 std::optional<Dependency> wheel_to_install(const SystemSnapshot& snapshot, const SimulatedProcess& process,
                                            const std::string& soname);
 
+/// Replaces NVIDIA's wheels of one CUDA major by those of another, through the extras of the packages that
+/// use them, as in numba-cuda[cu12]. Empty if no package has such extras.
+Fix change_wheels(const SystemSnapshot& snapshot, int from_major, int to_major);
+
 } // namespace cudaenv::doctor

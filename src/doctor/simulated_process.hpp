@@ -26,6 +26,8 @@ struct Misfit {
     framework_library, ///< it needs a library that this build of the framework lacks
     framework_symbol,  ///< likewise a symbol
     unknown_symbol,    ///< it imports what nothing defines, and the name does not tell whose that is
+    other_requirement, ///< it requires another release of the framework
+    without_cuda,      ///< it is a build for the CPU, beside a framework for the GPU
   };
 
   Kind kind;

@@ -42,9 +42,9 @@ Path locate(const Host& host, const Path& name) {
 /// The program itself or, for a Python script, its interpreter.
 Path what_runs(const Host& host, const Path& program) {
   if (const auto elf = ElfFile::open(program)) {
-    if (!elf->is_native() || elf->is_truncated()) {
-      throw Error{fmt::format("{} is cut short, or is for another kind of machine", program.string()),
-                  Hint{"build or copy it again"}};
+    if (!elf->is_native() && !elf->is_truncated()) {
+      throw Error{fmt::format("{} is for another kind of machine", program.string()),
+                  Hint{"get a build for this one"}};
     }
     return program;
   }
@@ -278,6 +278,9 @@ SystemSnapshot take_snapshot(const Host& host, const Store& store, const Target&
   if (snapshot.python) {
     snapshot.contents = read_contents(*snapshot.python);
     add_frameworks(snapshot, start);
+  } else if (const auto elf = target.program ? ElfFile::open(program) : std::nullopt;
+             elf && elf->is_truncated()) {
+    snapshot.damaged_program = program;
   } else if (target.program) {
     add_package_file(snapshot, start, program);
   }

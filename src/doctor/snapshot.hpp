@@ -28,6 +28,7 @@ struct SystemSnapshot {
   Environment shell; ///< cudaenv's own
   Store store;
   std::optional<RunningProcess> running;
+  Path damaged_program; ///< PROGRAM, if it is too damaged to be judged
   std::vector<StartupLine> startup;
 
   Driver driver;

@@ -91,7 +91,8 @@ bool has_just_named_cuda(const LogText& log, std::size_t letter) {
   const bool introduces = lead.ends_with("error") || lead.ends_with("returned") ||
                           (!lead.empty() && contains_text(":>('\"=,", lead.substr(lead.size() - 1)));
   return introduces && !contains_text(lead, "errno") &&
-         (contains_text(lead, "cuda") || contains_text(lead, "gpuassert") || contains_text(lead, "cuinit"));
+         (contains_text(replace_all(lead, "barracuda", ""), "cuda") || contains_text(lead, "gpuassert") ||
+          contains_text(lead, "cuinit"));
 }
 
 } // namespace
@@ -125,6 +126,12 @@ std::optional<Pattern::Match> Pattern::match_at(const LogText& log, std::size_t 
   constexpr std::size_t k_distinctive = 12;
   if (!log.letters().substr(letter).starts_with(anchor()) ||
       (anchor().size() < k_distinctive && is_inside_word(log, letter))) {
+    return std::nullopt;
+  }
+  // A name may be part of a longer one, such as a test's, and AMD's HIP has borrowed CUDA's texts.
+  const std::string_view before = log.letters().substr(0, letter);
+  if ((is_joined(log, letter) && before.ends_with('_')) || before.ends_with("hiperror:") ||
+      before.ends_with("hip")) {
     return std::nullopt;
   }
   Match match{.begin = letter};

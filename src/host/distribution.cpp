@@ -19,7 +19,7 @@ Distribution distribution_in(std::string_view os_release) {
       }
     }
   }
-  return Distribution::ubuntu;
+  return contains_text(text, "\nid=") ? Distribution::other : Distribution::ubuntu;
 }
 
 Distribution find_distribution(const Host& host) {

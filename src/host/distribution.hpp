@@ -5,9 +5,9 @@
 
 namespace cudaenv {
 
-enum class Distribution { ubuntu, debian, rhel, fedora, suse, arch };
+enum class Distribution { ubuntu, debian, rhel, fedora, suse, arch, other };
 
-/// From the text of os-release. One that is unknown is taken for Ubuntu, as most GPU machines are.
+/// From the text of os-release. Without an ID it is taken for Ubuntu, as most GPU machines are.
 Distribution distribution_in(std::string_view os_release);
 
 Distribution find_distribution(const Host& host);

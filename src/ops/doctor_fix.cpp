@@ -36,20 +36,6 @@ void run_own_command(const Host& host, const Path& folder, const std::string& co
   }
 }
 
-void write_selection(const Host& host, const step::Select& select, bool has_consent) {
-  const auto pin = find_pin(host);
-  // A pin in the home folder would reach into every project below it.
-  const bool is_default = !pin && (host.cwd == host.home() || host.cwd == "/");
-  const Path folder = pin ? pin->parent_path() : host.cwd;
-  const std::string choice = join(arguments_of(select), " ");
-  if (!has_consent &&
-      !confirm(is_default ? fmt::format("Make '{}' your default?", choice)
-                          : fmt::format("Pin '{}' in {}?", choice, (folder / k_pin_name).string()))) {
-    throw Error{"nothing was pinned", Hint{"'cudaenv doctor' prints a fix that lasts for this shell alone"}};
-  }
-  run_own_command(host, folder, is_default ? "global" : "local", arguments_of(select));
-}
-
 } // namespace
 
 OwnSteps own_steps_of(const std::vector<Fix>& plan, const std::optional<Selection>& selected) {
@@ -73,16 +59,27 @@ OwnSteps own_steps_of(const std::vector<Fix>& plan, const std::optional<Selectio
   return own;
 }
 
-void carry_out(const Context& context, const OwnSteps& steps, bool has_consent) {
-  for (step::Install install : steps.installs) {
+void run_installs(const Context& context, const std::vector<step::Install>& installs, bool has_consent) {
+  for (step::Install install : installs) {
     if (has_consent) {
       install.arguments.emplace_back("--yes");
     }
     run_own_command(context.host, context.host.cwd, "install", install.arguments);
   }
-  if (steps.pin) {
-    write_selection(context.host, *steps.pin, has_consent);
+}
+
+void write_selection(const Host& host, const step::Select& select, bool has_consent) {
+  const auto pin = find_pin(host);
+  // A pin in the home folder would reach into every project below it.
+  const bool is_default = !pin && (host.cwd == host.home() || host.cwd == "/");
+  const Path folder = pin ? pin->parent_path() : host.cwd;
+  const std::string choice = join(arguments_of(select), " ");
+  if (!has_consent &&
+      !confirm(is_default ? fmt::format("Make '{}' your default?", choice)
+                          : fmt::format("Pin '{}' in {}?", choice, (folder / k_pin_name).string()))) {
+    throw Error{"nothing was pinned", Hint{"'cudaenv doctor' prints a fix that lasts for this shell alone"}};
   }
+  run_own_command(host, folder, is_default ? "global" : "local", arguments_of(select));
 }
 
 } // namespace cudaenv

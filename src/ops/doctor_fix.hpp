@@ -18,7 +18,8 @@ struct OwnSteps {
 /// Pure.
 OwnSteps own_steps_of(const std::vector<Fix>& plan, const std::optional<Selection>& selected);
 
-/// Each install asks for its own consent, and so does the pin, unless `has_consent`. Throws if one fails.
-void carry_out(const Context& context, const OwnSteps& steps, bool has_consent);
+/// Each of these asks first, unless `has_consent`, and throws if it fails.
+void run_installs(const Context& context, const std::vector<step::Install>& installs, bool has_consent);
+void write_selection(const Host& host, const step::Select& select, bool has_consent);
 
 } // namespace cudaenv

@@ -49,7 +49,9 @@ Paths sites_of(const Host& host, const Path& program) {
 
 std::optional<Package> package_named(const Path& site, std::string_view folder) {
   const std::size_t dash = folder.find('-');
-  if (dash == std::string_view::npos || !(folder.ends_with(".dist-info") || folder.ends_with(".egg-info"))) {
+  const bool is_egg = folder.ends_with(".egg") && is_folder(site / folder); // from 'setup.py install'
+  if (dash == std::string_view::npos ||
+      !(folder.ends_with(".dist-info") || folder.ends_with(".egg-info") || is_egg)) {
     return std::nullopt;
   }
   const std::string_view version =
@@ -57,7 +59,7 @@ std::optional<Package> package_named(const Path& site, std::string_view folder) 
   return Package{.name = replace_all(lowercase(folder.substr(0, dash)), "_", "-"),
                  .version = Version::parse_prefix(version).value_or(Version{}),
                  .local = std::string{text_after(version, "+").value_or("")},
-                 .metadata = site / folder};
+                 .metadata = is_egg ? site / folder / "EGG-INFO" : site / folder};
 }
 
 } // namespace

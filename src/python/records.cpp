@@ -54,8 +54,7 @@ PackageContents contents_of(const Package& package) {
   for (const std::string& path : *listed) {
     contents.libraries.push_back((package.site() / path).lexically_normal());
   }
-  if (const Path project = contains_text(record, "/direct_url.json") ? editable_project(package) : Path{};
-      !project.empty()) {
+  if (const Path project = editable_project(package); !project.empty()) {
     for (const Path& folder : {project, project / "src", project / "python"}) {
       search_modules(package, folder, contents.libraries);
     }
@@ -80,6 +79,28 @@ Path editable_project(const Package& package) {
   }
   const std::string url = (*origin)["url"].text();
   return url.starts_with(k_scheme) ? replace_all(url.substr(k_scheme.size()), "%20", " ") : "";
+}
+
+std::optional<std::string> direct_source(const Package& package) {
+  const auto origin = Json::parse(read_head(package.metadata / "direct_url.json", 64 * k_kib));
+  if (!origin) {
+    const bool is_from_setup_py = package.metadata.extension() != ".dist-info";
+    return is_from_setup_py ? std::optional<std::string>{""} : std::nullopt;
+  }
+  const Json repository = (*origin)["vcs_info"];
+  std::string url = (*origin)["url"].text();
+  // A password must not be printed. Installers ask for it, or have it from elsewhere.
+  const std::size_t start = url.find("//") + 2;
+  const std::string_view host =
+      std::string_view{url}.substr(std::min(start, url.size()), url.find('/', start) - start);
+  if (const std::size_t at = host.rfind('@'); at != std::string_view::npos && host.substr(0, at) != "git") {
+    url.erase(start, at + 1);
+  }
+  if (const std::string system = repository["vcs"].text(); !system.empty()) {
+    url = system + '+' + url + '@' + repository["commit_id"].text();
+  }
+  const std::string inside = (*origin)["subdirectory"].text();
+  return inside.empty() ? url : url + "#subdirectory=" + inside;
 }
 
 std::optional<Strings> libraries_in_record(std::string_view record) {
@@ -155,7 +176,8 @@ std::vector<Dependency> dependencies_of(const Package& package) {
 
 std::string pinned_requirement(const Package& package) {
   // The folder's name has what `version` lacks, such as ".post1". An egg's goes on with "-py3.11".
-  const std::string folder = package.metadata.stem();
+  const std::string folder =
+      (package.metadata.filename() == "EGG-INFO" ? package.site() : package.metadata).stem();
   const Strings parts = split(folder, '-');
   return parts.size() > 1 ? package.name + "==" + parts[1] : package.name;
 }

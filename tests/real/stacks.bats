@@ -114,3 +114,40 @@ breaks_and_mends() {
   rm "$SITE/nvidia/cu13/lib/libcupti.so.13"
   breaks_and_mends torch libcupti.so package-damaged libcupti.so.13 nvidia-cuda-cupti==13.0.85
 }
+
+@test "JAX's plug-in of another release, or without its other half" {
+  new_environment 'jax[cuda13]==0.10.0'
+  real_uv pip install --python "$VIRTUAL_ENV" --no-deps jax-cuda13-plugin==0.9.2
+  run python -c 'from jax._src.lib import gpu_solver'
+  assert_output_has "will not be used"
+  examine
+  finds package-for-other-framework error jax-cuda13-plugin
+  run_fix
+  real_uv pip uninstall --python "$VIRTUAL_ENV" jax-cuda13-pjrt
+  examine
+  finds package-missing error jax-cuda13-pjrt
+  run_fix
+  examine
+  is_healthy
+  run python -c 'from jax._src.lib import gpu_solver'
+  assert_output_lacks "will not be used"
+}
+
+@test "wheels that are too new for the GPU or the driver are replaced, and their user stays" {
+  new_environment 'tensorflow[and-cuda]==2.20.0'
+  make_driver 580.95.05 13.0 "gpu=Tesla V100,7.0"
+  examine
+  finds gpu-too-old error nvidia-cudnn-cu12
+  run_fix
+  examine
+  lacks gpu-too-old
+  rm -r "$VIRTUAL_ENV"
+  new_environment 'numba-cuda[cu13]==0.30.0' numba==0.65.0
+  make_driver 550.54.14 12.4 "gpu=NVIDIA GeForce RTX 3090,8.6"
+  examine
+  finds driver-too-old error 'numba-cuda[cu12]'
+  run_fix
+  examine
+  assert_status 0
+  python -c 'from numba.cuda.cudadrv import nvrtc, libs; assert "libnvvm" in str(libs.open_cudalib("nvvm"))'
+}

@@ -116,3 +116,37 @@ catch_up() {
     assert_output_lacks "$private"
   done
 }
+
+# extension_for CUDART NAME: a package with no framework, which needs that runtime.
+extension_for() {
+  library "$SITE/$2/_core.so" '' "$(needing "$1")"
+  package "$2-1.0" "$2/_core.so"
+}
+
+@test "--fix keeps a pin that serves a package, whatever another package or program needs" {
+  full_toolkit "$L/cuda-11.8" 11.8.89
+  full_toolkit "$L/cuda-12.4" 12.4.127
+  make_venv
+  extension_for libcudart.so.12 new
+  echo 12.4 >.cudaversion
+  program old "$(needing libcudart.so.11.0)"
+  run cudaenv doctor --fix --yes ./old
+  assert_status 3
+  assert_output_has "the selection stays" "new 1.0 cannot load libcudart.so.12"
+  extension_for libcudart.so.11.0 aged
+  run cudaenv doctor --fix --yes
+  assert_status 3
+  assert_output_has "a pin of its own"
+  assert_equal "$(<.cudaversion)" 12.4
+}
+
+@test "--fix does not change a pin for a warning" {
+  full_toolkit "$L/cuda-11.8" 11.8.89
+  full_toolkit "$L/cuda-12.4" 12.4.127
+  make_venv
+  make_torch 2.5.1 12.4
+  echo 11.8 >.cudaversion
+  run cudaenv exec -- cudaenv doctor --fix --yes
+  assert_output_has "only for an error" "[framework-toolkit-differs]"
+  assert_equal "$(<.cudaversion)" 11.8
+}

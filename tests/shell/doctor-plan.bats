@@ -351,3 +351,12 @@ END
   sudo() { [[ $1 == reboot ]] || make_driver "${3//[!0-9]/}.95.05" 13.0 "gpu=NVIDIA GeForce RTX 5090,12.0"; }
   fix_cures ./app
 }
+
+@test "a framework that is replaced for the GPU gets no compat library for its old CUDA" {
+  make_driver 535.104.05 12.2 "gpu=Tesla V100,7.0"
+  make_venv
+  make_torch 2.11.0 13.0 'sm_75 sm_80 sm_90'
+  examine
+  finds driver-too-old error cu126
+  assert_equal "$(jq '.plan | length' <<<"$REPORT")" 1
+}

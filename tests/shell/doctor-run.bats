@@ -307,3 +307,10 @@ print(seen.count(b"got SIGINT"), seen.count(b"got SIGTERM"), os.waitpid(pid, 0)[
   assert_status 0
   assert_equal "$(jq -c .findings <<<"$REPORT")" '[]'
 }
+
+@test "a script's own descriptors get none of the trace" {
+  printf '#!/bin/bash\nexec 3>&1 9>data\necho row >&9\n/bin/echo hi\n' >script
+  chmod +x script
+  assert_equal "$(cudaenv doctor --run -- ./script 2>/dev/null 3>&- 4>&-)" hi
+  assert_equal "$(<data)" row
+}

@@ -119,8 +119,9 @@ mirror_cublas_lt() {
   mirror_add cuda 12.4.1 libcublas 12.4.5.8 "$PWD/parts/libcublas"
   cudaenv install 12.4 --profile minimal --yes
   advice() { cudaenv exec 12.4 -- cudaenv doctor --json | jq -r '.findings[] | select(.id == "toolkit-partial").fix'; }
-  read -ra words < <(advice)
-  "${words[@]}" --yes
+  fix=$(advice)
+  eval "$(cudaenv init bash)"
+  eval "${fix/install/install --yes}"
   assert_equal "$(advice)" ""
 }
 

@@ -95,6 +95,7 @@ TEST(Wording, FollowsTheDistribution) {
       {"ID=ubuntu\nID_LIKE=debian", "sudo apt install g++"},
       {"VERSION_ID=9\nID=\"rocky\"\nID_LIKE=\"rhel centos fedora\"", "sudo dnf install gcc-c++"},
       {"ID=\"opensuse-leap\"", "sudo zypper install gcc-c++"},
+      {"ID=nixos", "# install gcc and g++ with this distribution's own tool"},
       {"ID=manjaro\nID_LIKE=arch", "sudo pacman -S gcc"}};
   for (const auto& [release, command] : cases) {
     EXPECT_EQ(put_into_words(fix_by(step::InstallOnSystem{What::compiler}),
@@ -126,6 +127,8 @@ TEST(Masking, TakesOutWhatIsPersonalAndLeavesTheRest) {
       {"--name swordfish1 --token abc --tokenizer gpt2", "--name *** --token *** --tokenizer gpt2"},
       {"export A_KEY='a b'; setenv DB_PASSWORD c", "export A_KEY='***'; setenv DB_PASSWORD ***"},
       {"https://me:p@ss@mirror/x?token=1&a=b", "https://***@mirror/x?token=***&a=b"},
+      {"curl -u bob:pw -H 'Authorization: Bearer x1' m?sig=2; sort -u a",
+       "curl -u *** -H 'Authorization: Bearer ***' m?sig=***; sort -u a"},
       {"run hf_0123456789abcdefghij hf_xet", "run *** hf_xet"}};
   for (const auto& [text, expected] : cases) {
     EXPECT_EQ(masked(text, identity), expected);

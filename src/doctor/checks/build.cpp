@@ -112,8 +112,8 @@ void check_frameworks(const SystemSnapshot& snapshot, Findings& findings) {
     const bool runs_its_ptxas = ptxas && examine_tool(snapshot.host, ptxas->path).cuda == nvcc;
     findings.push_back({Cause::framework_toolkit_differs,
                         refuses ? Severity::warning : Severity::note,
-                        fmt::format("nvcc is CUDA {} and {} is built on {}, {}", nvcc.text(), process.title,
-                                    process.cuda.text(),
+                        fmt::format("nvcc is CUDA {} and {} {} {}, {}", nvcc.text(), process.title,
+                                    process.build->tested ? "is built on" : "runs on", process.cuda.text(),
                                     runs_its_ptxas ? "yet compiles its kernels with that toolkit's ptxas"
                                                    : "which matters only for building extensions"),
                         {"the first nvcc on PATH is " + snapshot.nvcc->path.string()},

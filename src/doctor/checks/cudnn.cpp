@@ -100,7 +100,8 @@ void check_build_target(const SystemSnapshot& snapshot, const SimulatedProcess& 
   const Version cure = better != installed.end() ? better->version.series() : wanted;
   // Where nothing says which cuDNN is wanted, this one may be there for another toolkit's programs.
   const bool is_wanted = process.kind != SimulatedProcess::Kind::environment;
-  if (is_wanted || better != installed.end() || cudnn.place.via == Via::library_path) {
+  if (is_wanted || (better != installed.end() && !snapshot.is_bystander(process)) ||
+      cudnn.place.via == Via::library_path) {
     findings.push_back(
         {.cause = Cause::cudnn_for_other_cuda,
          .severity = is_wanted ? Severity::error : Severity::warning,

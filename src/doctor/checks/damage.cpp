@@ -6,6 +6,7 @@
 #include "doctor/libraries.hpp"
 #include "doctor/replacing.hpp"
 #include "layout/components.hpp"
+#include "layout/wheels.hpp"
 
 #include <fmt/format.h>
 
@@ -134,8 +135,8 @@ void check_names(const SystemSnapshot& snapshot, const Path& folder, Findings& f
            (entry.is_link ? remove_link(entry.path) : set_aside(entry.path)) +
                (having.empty() ? Fix{} : use_toolkit(having.back(), {}, having)),
            {entry.name}});
-    } else if (is_driver_library(entry.name)) {
-      continue; // Windows supplies WSL's as plain files, and a stub has no soname link on purpose
+    } else if (is_driver_library(entry.name) || is_among_packages(entry.path)) {
+      continue; // WSL's and a wheel's are plain files, and a stub has no soname link on purpose
     } else if (!entry.is_link && file != nullptr && change_stamp(entry.path) != change_stamp(file->path) &&
                version_in_name(entry.name).size() < 3) {
       copied.add(entry.name,
@@ -240,6 +241,14 @@ Paths folders_in_use(const SystemSnapshot& snapshot) {
 } // namespace
 
 void check_damage(const SystemSnapshot& snapshot, Findings& findings) {
+  if (const Path& program = snapshot.damaged_program; !program.empty()) {
+    findings.push_back({Cause::library_damaged,
+                        Severity::error,
+                        program.string() + " is cut short or overwritten",
+                        {"so what it needs was not judged"},
+                        fix_by(step::ByHand{"build, install or copy it again"}),
+                        {program.filename()}});
+  }
   std::set<Path> seen;
   const auto examine = [&](const Path& spelled) {
     if (const auto real = real_path(spelled); real && seen.insert(*real).second) {

@@ -6,6 +6,7 @@
 #include "doctor/checks.hpp"
 #include "doctor/compat.hpp"
 #include "doctor/libraries.hpp"
+#include "doctor/package_advice.hpp"
 
 #include <fmt/format.h>
 
@@ -67,6 +68,11 @@ Fix cure_for(const SystemSnapshot& snapshot, const SimulatedProcess& process,
     std::erase_if(older, [&](const Version& cuda) { return cuda > *ceiling; });
     return use_toolkit(*ceiling, {}, older);
   }
+  if (process.kind == SimulatedProcess::Kind::wheels && ceiling) {
+    if (Fix wheels = change_wheels(snapshot, process.cuda.major(), ceiling->major()); !wheels.empty()) {
+      return wheels;
+    }
+  }
   // Where a framework takes any release of a major that the driver runs, its libraries are too new, not it.
   const bool is_to_blame = process.framework && (!process.build || process.build->tested || !ceiling ||
                                                  ceiling->major() < process.cuda.major());
@@ -103,6 +109,9 @@ void check_driver_age(const SystemSnapshot& snapshot, Findings& findings) {
     Finding finding{.evidence = {fmt::format("CUDA {} runs on driver {}, and has its PTX compiled from {} on",
                                              process.cuda.text(), need.to_run.text(), need.in_full.text())},
                     .fix = cure_for(snapshot, process, ceiling)};
+    if (process.framework) {
+      finding.about = {process.framework->package};
+    }
     if (ceiling) {
       finding.evidence.push_back(fmt::format("{} supports CUDA up to {}", driver, ceiling->text()));
     }

@@ -82,18 +82,20 @@ Finding report_other_cuda(const JudgedPackage& judged) {
 Finding report_other_framework(const JudgedPackage& judged) {
   const Misfit& misfit = *judged.misfit;
   const FrameworkRelease& release = judged.framework->release;
-  const bool is_sure = misfit.kind != Kind::unknown_symbol;
+  const bool is_sure = misfit.kind != Kind::unknown_symbol && misfit.kind != Kind::other_requirement;
   Finding finding{Cause::package_for_other_framework, is_sure ? Severity::error : Severity::warning,
                   fmt::format("{} {} built for another {} than {}", title_of(judged.user.package),
                               is_sure ? "is" : "seems to be", release.traits().title,
                               release.version.text())};
-  finding.evidence = {misfit.kind == Kind::framework_library
-                          ? fmt::format("{} needs {}, which {} lacks", misfit.file.string(),
-                                        join(misfit.missing, ", "), title_of(release))
-                          : fmt::format("{}, which {} lacks", describe_symbols(misfit), title_of(release))};
+  if (misfit.kind == Kind::framework_library) {
+    finding.evidence = {fmt::format("{} needs {}, which {} lacks", misfit.file.string(),
+                                    join(misfit.missing, ", "), title_of(release))};
+  } else if (!misfit.missing.empty()) {
+    finding.evidence = {fmt::format("{}, which {} lacks", describe_symbols(misfit), title_of(release))};
+  }
   for (const Dependency& dependency : dependencies_of(judged.user.package)) {
     if (framework_of_package(dependency.name) == release.framework && !dependency.is_optional &&
-        dependency.versions.starts_with("==")) {
+        (dependency.versions.starts_with("==") || misfit.kind == Kind::other_requirement)) {
       finding.evidence.push_back("it requires " + dependency.requirement());
     }
   }
@@ -104,6 +106,13 @@ Finding report(const SystemSnapshot& snapshot, const JudgedPackage& judged) {
   switch (judged.misfit->kind) {
   case Kind::no_binary:
     return report_missing_binary(snapshot, judged);
+  case Kind::without_cuda:
+    return {Cause::package_for_other_cuda,
+            Severity::warning,
+            fmt::format("{} is a build without CUDA, and {} one with it", title_of(judged.user.package),
+                        title_of(judged.framework->release)),
+            {"it loads, but its operators fail on tensors that are on the GPU"}};
+  case Kind::other_requirement:
   case Kind::framework_library:
   case Kind::framework_symbol:
   case Kind::unknown_symbol:

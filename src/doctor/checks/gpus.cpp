@@ -3,6 +3,8 @@
 #include "catalog/match.hpp"
 #include "catalog/toolkits.hpp"
 #include "doctor/checks.hpp"
+#include "doctor/package_advice.hpp"
+#include "layout/wheels.hpp"
 
 #include <fmt/format.h>
 
@@ -36,6 +38,11 @@ struct Pairing {
       }
     }
     const Match match = find_match({.driver = snapshot.driver.version, .capabilities = {gpu.capability}});
+    if (process.kind == SimulatedProcess::Kind::wheels && !match.cuda.empty()) {
+      if (Fix wheels = change_wheels(snapshot, process.cuda.major(), match.cuda.major()); !wheels.empty()) {
+        return wheels;
+      }
+    }
     if (match.cuda.empty()) {
       return fix_by(
           step::ByHand{"no CUDA that this driver runs supports this GPU: " + join(match.reasons, "; ")});
@@ -46,10 +53,29 @@ struct Pairing {
     const bool follows_selection =
         process.kind == SimulatedProcess::Kind::environment ||
         (process.kind == SimulatedProcess::Kind::program && match.cuda.major() == process.cuda.major());
-    return follows_selection ? use
-                             : fix_by(step::ByHand{fmt::format(
-                                   "get a build of {} for CUDA {}, or build it after 'cudaenv use {}'",
-                                   process.title, match.cuda.text(), match.cuda.text())});
+    return follows_selection
+               ? use
+               : fix_by(step::ByHand{fmt::format(
+                     "get a build of {} for CUDA {}, or build it after 'cudaenv use {}'",
+                     process.kind == SimulatedProcess::Kind::wheels ? "these packages" : process.title,
+                     match.cuda.text(), match.cuda.text())});
+  }
+
+  /// A framework that brings no cuDNN of its own stays, if it takes one that suits the GPU.
+  Fix cure_cudnn(const Library& cudnn) const {
+    const Match match = find_match({.driver = snapshot.driver.version, .capabilities = {gpu.capability}});
+    const bool can_stay = process.build && !process.framework->release.traits().always_brings_libraries &&
+                          match.cuda.major() == process.cuda.major() && !match.cudnn.empty() &&
+                          process.build->takes_cudnn(match.cudnn);
+    if (!can_stay) {
+      return cure();
+    }
+    if (is_among_packages(cudnn.real)) {
+      return change_packages(
+          step::ChangePackages::Action::install,
+          {fmt::format("nvidia-cudnn-cu{}=={}.*", process.cuda.major(), match.cudnn.series().text())});
+    }
+    return use_toolkit(process.cuda, match.cudnn, toolkits_of_major(process.cuda.major()));
   }
 };
 
@@ -118,12 +144,12 @@ void check_cudnn_targets(const Pairing& pairing, const Library& library, Finding
     findings.push_back({Cause::gpu_too_old, pairing.severity_if_too_old(),
                         fmt::format("cuDNN {} does not support {}: it needs {} or more", version.text(),
                                     pairing.gpu_title(), least->text()),
-                        explain_place(pairing.snapshot, library.place), pairing.cure()});
+                        explain_place(pairing.snapshot, library.place), pairing.cure_cudnn(library)});
   } else if (version < first.first(version.size()) && !version.empty()) {
     findings.push_back({Cause::gpu_too_new, Severity::warning,
                         fmt::format("cuDNN {} is older than {}, for which {} was the first", version.text(),
                                     pairing.gpu_title(), first.text()),
-                        explain_place(pairing.snapshot, library.place), pairing.cure()});
+                        explain_place(pairing.snapshot, library.place), pairing.cure_cudnn(library)});
   }
 }
 
@@ -135,8 +161,13 @@ void check_gpus(const SystemSnapshot& snapshot, Findings& findings) {
       if (gpu.capability.empty()) {
         continue;
       }
+      const std::size_t before = findings.size();
       check_targets({snapshot, process, gpu}, findings);
-      if (const Library* const cudnn = process.library("libcudnn")) {
+      const bool is_all_unfit = findings.size() > before && findings.back().cause == Cause::gpu_too_old;
+      if (process.framework && findings.size() > before) {
+        findings.back().about = {process.framework->package};
+      }
+      if (const Library* const cudnn = process.library("libcudnn"); cudnn != nullptr && !is_all_unfit) {
         check_cudnn_targets({snapshot, process, gpu}, *cudnn, findings);
       }
     }

@@ -26,6 +26,8 @@ Host host_of(const SystemSnapshot& snapshot, const JupyterKernel& kernel) {
 SystemSnapshot as_seen_by(const SystemSnapshot& snapshot, const Host& host) {
   SystemSnapshot seen{.host = host, .shell = snapshot.shell, .store = snapshot.store};
   seen.driver = snapshot.driver;
+  seen.module = snapshot.module;
+  seen.wsl = snapshot.wsl;
   seen.cache = snapshot.cache;
   seen.installed = snapshot.installed;
   seen.cudnns = snapshot.cudnns;
@@ -59,7 +61,8 @@ Fix replace_kernel(const SystemSnapshot& snapshot, const JupyterKernel& kernel) 
 
 Findings faults_in(const SystemSnapshot& seen) {
   Findings faults;
-  for (const auto check : {check_variables, check_sonames, check_symbols, check_cudnn}) {
+  for (const auto check :
+       {check_driver_library, check_variables, check_sonames, check_symbols, check_cudnn}) {
     check(seen, faults);
   }
   return faults;

@@ -111,6 +111,39 @@ void check_records(const SystemSnapshot& snapshot, Findings& findings) {
   }
 }
 
+/// JAX passes over a plug-in of another release, or one that lacks its other half, and runs on the CPU.
+void check_jax_plugin(const SystemSnapshot& snapshot, Findings& findings) {
+  const PythonEnvironment& python = *snapshot.python;
+  const Package* const jaxlib = python.find("jaxlib");
+  const auto plugin = std::ranges::find_if(python.packages, [](const Package& package) {
+    return matches_any(package.name, {"jax-cuda*-plugin"});
+  });
+  if (jaxlib == nullptr || plugin == python.packages.end()) {
+    return;
+  }
+  const std::string pjrt = replace_all(plugin->name, "-plugin", "-pjrt");
+  const std::string release = "==" + jaxlib->version.text();
+  const Fix fix =
+      change_packages(step::ChangePackages::Action::install, {plugin->name + release, pjrt + release});
+  if (plugin->version.first(3) != jaxlib->version.first(3)) {
+    findings.push_back(
+        {Cause::package_for_other_framework,
+         Severity::error,
+         fmt::format("{} is built for another JAX than {}", title_of(*plugin), jaxlib->version.text()),
+         {"JAX uses only the plug-in of its own release"},
+         fix,
+         {plugin->name}});
+  } else if (python.find(pjrt) == nullptr &&
+             std::ranges::count(dependencies_of(*plugin), pjrt, &Dependency::name) > 0) {
+    findings.push_back({Cause::package_missing,
+                        Severity::error,
+                        fmt::format("JAX lacks {}, so it runs on the CPU", pjrt),
+                        {title_of(*plugin) + " requires it"},
+                        fix,
+                        {pjrt}});
+  }
+}
+
 } // namespace
 
 void check_packages(const SystemSnapshot& snapshot, Findings& findings) {
@@ -120,6 +153,7 @@ void check_packages(const SystemSnapshot& snapshot, Findings& findings) {
   check_damaged_files(snapshot, findings);
   check_records(snapshot, findings);
   check_overlaps(snapshot, findings);
+  check_jax_plugin(snapshot, findings);
   for (const InstalledFramework& framework : snapshot.frameworks) {
     const std::string title = title_of(framework.release);
     if (!framework.uses_cuda) {

@@ -190,7 +190,8 @@ Fix cure_for(const SystemSnapshot& snapshot, const SimulatedProcess& process, co
     return prepend_entry("LD_LIBRARY_PATH", copy->file.parent_path());
   }
   if (cudnn_kind()->owns_library(first.name) && !version_in_name(first.name).empty()) {
-    return fix_by(step::Install{{"latest", "--cudnn", version_in_name(first.name).text()}});
+    const Version newest = cuda_ceiling(snapshot.driver.version).value_or(known_releases().back().series());
+    return with_library_folders(snapshot, use_toolkit(newest, version_in_name(first.name)));
   }
   return fix_by(step::InstallOnSystem{step::InstallOnSystem::What::file, Path{first.name}.filename()});
 }

@@ -17,6 +17,7 @@ namespace cudaenv::doctor {
 namespace {
 
 constexpr std::size_t k_most_processes = 16;
+constexpr int k_first_unnamed = 10; ///< a shell's redirections name the descriptors below it
 constexpr std::array k_passed_on{SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGALRM};
 
 /// While it lives, signals wait for `sigwaitinfo`, so that none ends us before the log is removed.
@@ -125,6 +126,17 @@ private:
   Path m_logs;
 };
 
+/// The loader's log takes the first free descriptor, and a script's `exec 3>FILE` would then redirect the
+/// log. Those that scripts name get a placeholder, which can be neither read nor written.
+void reserve_low_descriptors() {
+
+  int descriptor = 0;
+  while (descriptor >= 0 && descriptor < k_first_unnamed) {
+    descriptor = ::open("/dev/null", O_PATH);
+  }
+  ::close(descriptor);
+}
+
 /// Sets `start_error` if the command cannot be run.
 pid_t start(TracedRun& run, const LogFolder& folder, const HeldSignals& signals) {
   std::vector<char*> words;
@@ -136,8 +148,10 @@ pid_t start(TracedRun& run, const LogFolder& folder, const HeldSignals& signals)
   if (::pipe2(ends.data(), O_CLOEXEC) != 0) {
     throw file_error("create", "a pipe");
   }
-  const Descriptor reader{ends[0]};
-  Descriptor writer{ends[1]};
+  // These close at the exec, so they must not stand in the place of a placeholder.
+
+  const Descriptor reader{::fcntl(Descriptor{ends[0]}.get(), F_DUPFD_CLOEXEC, k_first_unnamed)};
+  Descriptor writer{::fcntl(Descriptor{ends[1]}.get(), F_DUPFD_CLOEXEC, k_first_unnamed)};
   const pid_t child = ::fork();
   if (child < 0) {
     throw file_error("run", run.command.front());
@@ -147,6 +161,7 @@ pid_t start(TracedRun& run, const LogFolder& folder, const HeldSignals& signals)
     ::setenv("LD_DEBUG_OUTPUT", folder.stem().c_str(), 1);
     ::prctl(PR_SET_PDEATHSIG, SIGKILL); // the one signal that cannot be passed on
     signals.restore();
+    reserve_low_descriptors();
     ::execvp(words.front(), words.data());
     const int error = errno;
     std::ignore = ::write(writer.get(), &error, sizeof error);
