@@ -177,3 +177,31 @@ is_cured() {
   }
   with_each_installer scene
 }
+
+@test "a package that came from a folder is built again from there, and not taken from an index" {
+  make_project "$T/project" mine 0.1 mine/_C.so
+  scene() {
+    torch_with_c10 2.6.0 12.4
+    extension mine/_C.so 12 _ZN3c105checkEi
+    mkdir "$SITE/mine-0.1.dist-info"
+    echo "{\"url\": \"file://$T/project\", \"dir_info\": {}}" >"$SITE/mine-0.1.dist-info/direct_url.json"
+    wheel mine-0.1 mine
+    is_cured package-for-other-framework error mine/_C.so
+  }
+  with_each_installer scene
+}
+
+@test "a torchvision that loads, but is for the CPU or requires another PyTorch, is replaced" {
+  publish whl/cu124 torchvision-0.21.0+cu124 torchvision/_C.so 12 torch==2.6.0
+  scene() {
+    torch_with_c10 2.6.0+cu124 12.4
+    extension torchvision/_C.so 12
+    wheel torchvision-0.20.1+cu124 torchvision torch==2.5.1
+    is_cured package-for-other-framework warning torchvision/_C.so
+    rm -r "$SITE"/torchvision*
+    library "$SITE/torchvision/_C.so" '' "$(needing libc10.so)"
+    wheel torchvision-0.21.0+cpu torchvision torch==2.6.0
+    is_cured package-for-other-cuda warning torchvision/_C.so
+  }
+  with_each_installer scene
+}

@@ -322,3 +322,31 @@ setup() {
   examine
   finds package-for-other-framework error "$T/project/src/mine/_C.so" "--editable $T/project"
 }
+
+@test "an egg is judged too, and no index is asked for a package that came from elsewhere" {
+  torch_with_c10 2.6.0 12.4
+  extension ops-0.1-py3.11-linux-x86_64.egg/ops/_C.so 12 _ZN3c105checkEi
+  examine
+  finds package-for-other-framework error "ops 0.1" "from its own source"
+  rm -r "$SITE"/*.egg
+  extension ops/_C.so 12 _ZN3c105checkEi
+  wheel ops-0.1 ops
+  echo '{"url": "https://me:s3cret@127.0.0.1/ops.git", "vcs_info": {"vcs": "git", "commit_id": "abc"}}' >"$SITE/ops-0.1.dist-info/direct_url.json"
+  examine
+  finds package-for-other-framework error "'ops @ git+https://127.0.0.1/ops.git@abc'"
+}
+
+@test "a PROGRAM that is cut short is a finding" {
+  program app
+  truncate -s 2000 app
+  examine ./app
+  finds library-damaged error "app is cut short"
+}
+
+@test "healthy: a wheel has plain files under all of a library's names" {
+  local lib=$SITE/nvidia/nvshmem/lib
+  fake_library "$lib/libnvshmem_host.so.3" libnvshmem_host.so.3
+  cp "$lib/libnvshmem_host.so.3"{,.4.5}
+  LD_LIBRARY_PATH=$lib examine
+  is_healthy
+}
