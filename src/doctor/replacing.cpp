@@ -36,7 +36,7 @@ Fix unregister(const std::vector<Entry>& registered, const Entry& entry) {
 
 Fix replace_damaged(const SystemSnapshot& snapshot, const Path& file) {
   const std::string name = file.filename();
-  const Fix aside = set_aside_with_links(file);
+  Fix aside = set_aside_with_links(file);
   const auto around = is_toolkit_library(name) ? toolkit_around(snapshot.host, file) : std::nullopt;
   const auto& toolkits = snapshot.installed.toolkits;
   const auto toolkit = std::ranges::find(toolkits, around ? around->root : Path{}, &Toolkit::root);

@@ -56,7 +56,7 @@ Path what_runs(const Host& host, const Path& program) {
   }
   // pip and uv start a console script through sh where the interpreter's path is long, has a space or may
   // move.
-  if (const Path beside = real_path(program).value_or(program).parent_path() / "python";
+  if (Path beside = real_path(program).value_or(program).parent_path() / "python";
       contains_text(head, "\n'''exec' ") && is_file(beside)) {
     return beside;
   }

@@ -59,8 +59,11 @@ breaks_and_mends() {
   done
   make_driver 580.65.06 13.0 "gpu=NVIDIA H100 80GB HBM3,9.0"
   for name in "${stacks[@]}"; do
+    # On a GPU, vLLM's FlashInfer does need an nvcc.
+    [[ $name != vllm ]] || full_toolkit "$SYS/usr/local/cuda" 13.0.96
     VIRTUAL_ENV=$(real_stack "$name") examine
     is_healthy
+    rm -rf "$SYS/usr/local/cuda"
   done
 }
 

@@ -113,8 +113,7 @@ TEST(Explain, KnowsEachCudaErrorByNameNumberAndText) {
 
 TEST(Explain, ReadsThroughWhatTerminalsAndNotebooksDo) {
   for (const char* log : {
-           "\x1b[0;31mImportError\x1b[0m: \x1b[1mlibcudnn\x1b[m\x1b[K.so.9: cannot open shared object "
-           "file\r\n",
+           "\x1b[0;31mError\x1b[0m: \x1b[1mlibcudnn\x1b[m\x1b[K.so.9: cannot open shared object file\r\n",
            R"("\u001b[0;31mImportError\u001b[0m: \u001b[1mlibcudnn.so.9: cannot open shared object file\n",)",
            R"(b'failed:\nlibcudnn.so.9\x1b(B: cannot\topen shared object file')",
            " 10%|\xe2\x96\x88  | 1/10\r 20%\rlibcudnn.so.9: cannot open shared object file",
