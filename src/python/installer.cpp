@@ -1,5 +1,6 @@
 #include "python/installer.hpp"
 
+#include "python/records.hpp"
 #include "util/process.hpp"
 
 namespace cudaenv {
@@ -27,7 +28,7 @@ std::map<std::string, std::string> conda_names(const PythonEnvironment& python) 
   const Strings records = list_names(python.prefix / "conda-meta");
   std::map<std::string, std::string> names;
   for (const Package& package : python.packages) {
-    if (trim(read_head(package.metadata / "INSTALLER", k_kib)) != "conda") {
+    if (!is_from_conda(package)) {
       continue;
     }
     const std::string folder = '/' + package.metadata.filename().string() + '/';

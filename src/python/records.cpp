@@ -81,7 +81,14 @@ Path editable_project(const Package& package) {
   return url.starts_with(k_scheme) ? replace_all(url.substr(k_scheme.size()), "%20", " ") : "";
 }
 
+bool is_from_conda(const Package& package) {
+  return trim(read_head(package.metadata / "INSTALLER", k_kib)) == "conda";
+}
+
 std::optional<std::string> direct_source(const Package& package) {
+  if (is_from_conda(package)) {
+    return std::nullopt; // its direct_url.json names a folder of the machine that built it
+  }
   const auto origin = Json::parse(read_head(package.metadata / "direct_url.json", 64 * k_kib));
   if (!origin) {
     const bool is_from_setup_py = package.metadata.extension() != ".dist-info";

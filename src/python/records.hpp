@@ -21,6 +21,8 @@ std::vector<PackageContents> read_contents(const PythonEnvironment& python);
 /// The project's folder, if the package is an editable install.
 Path editable_project(const Package& package);
 
+bool is_from_conda(const Package& package);
+
 /// The address that it was installed from; empty if that is not known. Nothing if it came from an index.
 std::optional<std::string> direct_source(const Package& package);
 
