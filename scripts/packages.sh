@@ -67,5 +67,6 @@ install_test_packages() {
   install_build_packages
   install_packages libgtest-dev,gtest-devel,gtest libgmock-dev,gmock-devel, \
     librapidcheck-dev,rapidcheck-devel,rapidcheck bats zsh fish tcsh tmux strace jq direnv \
-    python3,python3,python python3-venv,, xz-utils,xz,xz rpm,rpm-build,rpm-tools openssl pkgconf time pci.ids,,
+    python3,python3,python python3-venv,, xz-utils,xz,xz rpm,rpm-build,rpm-tools openssl pkgconf time pci.ids,, \
+    procps,procps-ng,procps-ng
 }
