@@ -9,13 +9,22 @@
 
 namespace cudaenv {
 
+Error no_pin_error(const Path& pin_file) {
+  return Error{fmt::format("there is no pin {}", pin_file.string()), Hint{"'cudaenv sync' writes one"}};
+}
+
+Pin parse_project_pin(std::string_view text, const Path& pin_file) {
+  Pin pin = parse_pin(text, pin_file);
+  pin.request.project = pin_file.parent_path();
+  return pin;
+}
+
 Request pinned_request(const Path& pin_file) {
-  auto pin = read_pin(pin_file);
-  if (!pin) {
-    throw Error{fmt::format("there is no pin {}", pin_file.string()), Hint{"'cudaenv sync' writes one"}};
+  const auto text = read_file(pin_file, k_pin_limit);
+  if (!text) {
+    throw no_pin_error(pin_file);
   }
-  pin->request.project = pin_file.parent_path();
-  return pin->request;
+  return parse_project_pin(*text, pin_file).request;
 }
 
 std::optional<LocalCopy> selected_copy(const Context& context, const Request& pinned,

@@ -3,6 +3,7 @@
 
 #include "model/selection.hpp"
 #include "ops/context.hpp"
+#include "select/pin.hpp"
 
 namespace cudaenv {
 
@@ -13,6 +14,11 @@ struct LocalCopy {
   Version version;
   bool lacks_nvcc = false; ///< of a toolkit
 };
+
+Error no_pin_error(const Path& pin_file);
+
+/// Like parse_pin, and the request's project is the pin's folder.
+Pin parse_project_pin(std::string_view text, const Path& pin_file);
 
 /// What the pin asks for. Throws if it is missing or malformed.
 Request pinned_request(const Path& pin_file);

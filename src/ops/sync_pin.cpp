@@ -134,13 +134,16 @@ PinDecision decide_for(const Context& context, Project project, const SyncOption
   const Path& file = decision.project.pin_file;
   const Needs& needs = decision.needs = needs_of(context, decision.project, options);
   check_environment(context, decision, options);
-  if (const auto pin = read_pin(file); pin || options.locked) {
-    decision.request = pinned_request(file);
-    decision.text = read_file(file, k_pin_limit);
-    std::ranges::for_each(pin.value().warnings, warn);
+  decision.text = read_file(file, k_pin_limit);
+  if (decision.text) {
+    const Pin pin = parse_project_pin(*decision.text, file);
+    decision.request = pin.request;
+    std::ranges::for_each(pin.warnings, warn);
     if (!is_to_be_rewritten(context, decision, options)) {
       return decision;
     }
+  } else if (options.locked) {
+    throw no_pin_error(file);
   }
   if (why_no_pin(needs)) {
     return decision;
@@ -155,8 +158,7 @@ PinDecision decide_for(const Context& context, Project project, const SyncOption
         "--build'");
   }
   decision.text = edit_pin(decision.text.value_or(""), decision.edit);
-  decision.request = parse_pin(*decision.text, file).request;
-  decision.request.project = file.parent_path();
+  decision.request = parse_project_pin(*decision.text, file).request;
   return decision;
 }
 

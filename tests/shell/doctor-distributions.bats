@@ -10,8 +10,7 @@ load ../support/machine
 
 setup() {
   enter_sandbox
-  export KERNEL=6.8.0-45-generic CARD=$SYS/sys/bus/pci/devices/0000:01:00.0
-  export MODULE=/lib/modules/$KERNEL/updates/dkms/nvidia.ko
+  name_kernel_files
 }
 
 # on DISTRIBUTION 'PROGRAM ARGUMENT...' SCRIPT: that call, and no other of that program, runs the script.

@@ -9,9 +9,8 @@ load ../support/machine
 
 setup() {
   enter_sandbox
-  unset KUBERNETES_SERVICE_HOST APPTAINER_CONTAINER
-  export KERNEL=6.8.0-45-generic CARD=$SYS/sys/bus/pci/devices/0000:01:00.0
-  export MODULE=/lib/modules/$KERNEL/updates/dkms/nvidia.ko ENROLLED=/sys/firmware/efi/mok-variables/MokListRT
+  name_kernel_files
+  export ENROLLED=/sys/firmware/efi/mok-variables/MokListRT
   make_card 2684
   unload_driver 550.54.14
   put /proc/sys/kernel/osrelease $KERNEL

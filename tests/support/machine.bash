@@ -2,6 +2,12 @@
 # The kernel's side of a fake machine, and stand-ins for the programs that a fix runs as root.
 # It needs sandbox.bash, fakes.bash and doctor.bash.
 
+# name_kernel_files: exports the kernel's release, the card's folder and the module's path, for stand-ins too.
+name_kernel_files() {
+  export KERNEL=6.8.0-45-generic CARD=$SYS/sys/bus/pci/devices/0000:01:00.0
+  export MODULE=/lib/modules/$KERNEL/updates/dkms/nvidia.ko
+}
+
 # put FILE [TEXT]: writes a file of the sysroot.
 put() {
   mkdir -p "$(dirname "$SYS$1")"

@@ -20,12 +20,7 @@ prompts_again() {
 
 # obey LINE: types it, agrees to its questions, and expects the status 0. `output` is what appeared meanwhile.
 obey() {
-  local before
-  before=$(screen_text | grep -c 'ready>')
-  terminal send-keys -l -- "$1"
-  terminal send-keys Enter
-  PATIENCE=1500 eventually prompts_again "$before" || return
-  output=$(screen_text | awk -v n="$before" 'seen >= n; /ready>/ { seen++ }')
+  PATIENCE=1500 enter "$1" prompts_again || return
   printf '$ %s\n%s\n' "$1" "$output"
   [[ $output == *'[0] ready>' ]] || fail "it failed: $1"
 }

@@ -104,13 +104,14 @@ wait_for_prompt() {
   eventually at_prompt
 }
 
-# enter LINE: types it and waits for the next prompt. `output` is what appeared meanwhile, that prompt included.
+# enter LINE [WAITER]: types it and waits for the next prompt. `output` is what appeared meanwhile, that prompt included.
+# The waiter is a function like has_more_prompts.
 enter() {
   local before
   before=$(screen_text | grep -c 'ready>')
   terminal send-keys -l -- "$1"
   terminal send-keys Enter
-  eventually has_more_prompts "$before" || return
+  eventually "${2:-has_more_prompts}" "$before" || return
   output=$(screen_text | awk -v n="$before" 'seen >= n; /ready>/ { seen++ }')
 }
 
