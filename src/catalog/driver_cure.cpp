@@ -24,9 +24,8 @@ std::vector<CompatLimit> limits_against(const CompatState& state, const Installe
   return limits;
 }
 
-/// "cudaenv install 13.2 --with compat"
-std::string install_compat_command(const Version& cuda) {
-  return install_command_for(compat_kind(), Spec::latest(), cuda).value();
+std::string install_compat_command(const DriverCure& cure) {
+  return install_command_with(install_arguments_for(cure));
 }
 
 bool serves(const CompatState& state, const InstalledCompat& compat, const Version& cuda) {
@@ -132,12 +131,17 @@ DriverCure find_driver_cure(const CompatState& state, const Version& cuda) {
     cure.outcome = Outcome::curable;
     cure.library = better->library;
     cure.must_fetch = better->name.empty();
+    cure.fetched_with = state.selected.value_or(Spec::of(cure.cuda));
     cure.to_lift = limits_against(state, *better);
   } else {
     cure.outcome = Outcome::incurable;
     cure.obstacle = obstacle_for(cuda, state.driver);
   }
   return cure;
+}
+
+Strings install_arguments_for(const DriverCure& cure) {
+  return install_arguments_for(Request{cure.fetched_with, {{compat_kind(), Spec::latest()}}});
 }
 
 std::string describe(const CompatLimit& limit) {
@@ -159,7 +163,7 @@ std::string cure_steps(const DriverCure& cure) {
   Strings steps;
   std::ranges::transform(cure.to_lift, std::back_inserter(steps), how_to_lift);
   if (cure.must_fetch) {
-    steps.push_back(fmt::format("run '{}'", install_compat_command(cure.cuda)));
+    steps.push_back(fmt::format("run '{}'", install_compat_command(cure)));
   }
   return join(steps, " and ");
 }
@@ -189,7 +193,7 @@ Json to_json(const DriverCure& cure) {
   constexpr std::array k_outcomes{"", "in_use", "curable", "incurable"}; // in the order of Outcome
   return Json::Object{{"outcome", k_outcomes.at(static_cast<std::size_t>(cure.outcome))},
                       {"name", cure.in_use ? Json{cure.in_use->name} : Json{}},
-                      {"command", cure.must_fetch ? Json{install_compat_command(cure.cuda)} : Json{}},
+                      {"command", cure.must_fetch ? Json{install_compat_command(cure)} : Json{}},
                       {"detail", describe(cure)}};
 }
 

@@ -29,6 +29,7 @@ struct CompatState {
   Driver driver;                          ///< no version where compat libraries do not apply, as on WSL
   std::vector<InstalledCompat> installed; ///< newest first
   std::vector<CompatLimit> limits;
+  std::optional<Spec> selected; ///< the toolkit or the wheels in force; a cure then installs no other toolkit
 };
 
 /// Stands for any data-centre GPU.
@@ -62,6 +63,7 @@ struct DriverCure {
   // If it is curable:
   CompatLibrary library;
   bool must_fetch = false;
+  Spec fetched_with; ///< the toolkit that `cudaenv install` is to be given
   std::vector<CompatLimit> to_lift;
 
   // If it is incurable:
@@ -70,6 +72,9 @@ struct DriverCure {
 };
 
 DriverCure find_driver_cure(const CompatState& state, const Version& cuda);
+
+/// For one that must be fetched: what follows `cudaenv install`, such as "13.2 --with compat".
+Strings install_arguments_for(const DriverCure& cure);
 
 /// "'compat off' in /work/.cudaversion"
 std::string describe(const CompatLimit& limit);

@@ -17,10 +17,11 @@ std::optional<FoundCompat> compat_loaded_by(const SystemSnapshot& snapshot, cons
 /// Whether a switch put this place on LD_LIBRARY_PATH, and not the user.
 bool is_fitted(const SystemSnapshot& snapshot, const Place& place);
 
-/// What a compat library can do for a CUDA, and the fix that then puts it into this shell.
+/// What a compat library can do for a CUDA, and the fix that fetches it, if need be, and puts it into this
+/// shell.
 struct CompatAdvice {
   DriverCure cure;
-  Fix switching;
+  Fix fix;
 };
 CompatAdvice advise_on_compat(const SystemSnapshot& snapshot, const Version& cuda);
 

@@ -89,6 +89,17 @@ CompatState read_compat_state(const Host& host, const Store& store, const Compon
   return state;
 }
 
+CompatState read_compat_state(const Host& host, const Store& store, const Components& registered,
+                              const Selection& selection, const std::vector<Gpu>& seen) {
+  CompatState state = read_compat_state(host, store, registered, selection.request, seen);
+  state.selected = spec_for_install(selection);
+  return state;
+}
+
+Spec spec_for_install(const Selection& selection) {
+  return selection.is_wheels ? Spec::named(k_wheels) : Spec::of(selection.toolkit.version.series());
+}
+
 Request request_for_any_toolkit(const Host& host, const Store& store, const ByKind<Spec>& with) {
   return current_request(host, store, {Spec::latest(), with}).request;
 }

@@ -4,7 +4,7 @@
 
 #include "catalog/driver_cure.hpp"
 #include "layout/host_parts.hpp"
-#include "model/request.hpp"
+#include "model/selection.hpp"
 #include "registry/store.hpp"
 
 namespace cudaenv {
@@ -13,6 +13,13 @@ namespace cudaenv {
 /// driver's files alone, so these can only rule a library out.
 CompatState read_compat_state(const Host& host, const Store& store, const Components& registered,
                               const Request& request, const std::vector<Gpu>& seen = {});
+
+/// The same for a selection, whose own toolkit or wheels a cure is to keep.
+CompatState read_compat_state(const Host& host, const Store& store, const Components& registered,
+                              const Selection& selection, const std::vector<Gpu>& seen = {});
+
+/// How a printed `cudaenv install` names the selection's toolkit: "12.4", or "wheels".
+Spec spec_for_install(const Selection& selection);
 
 /// What `cudaenv use VERSION` would ask for here: of the pin it keeps `compat off` and `libs`.
 Request request_for_any_toolkit(const Host& host, const Store& store, const ByKind<Spec>& with = {});

@@ -30,7 +30,7 @@ std::optional<DriverCure> cure_for_driver(const Host& host, const Store& store, 
   if (now == DriverFit::full || now == DriverFit::unknown) {
     return std::nullopt;
   }
-  return find_driver_cure(read_compat_state(host, store, selection.host_parts, selection.request), cuda);
+  return find_driver_cure(read_compat_state(host, store, selection.host_parts, selection), cuda);
 }
 
 std::string why_driver_falls_short(const DriverCure& cure) {
@@ -59,8 +59,7 @@ std::optional<std::string> describe_fit(const HostFit& fit) {
 std::optional<std::string> describe_lack(const Host& host, const Store& store, const Selection& selection,
                                          const HostFit& fit) {
   Strings causes;
-  Request to_install{.cuda = selection.is_wheels ? Spec::named(k_wheels)
-                                                 : Spec::of(selection.toolkit.version.series())};
+  Request to_install{.cuda = spec_for_install(selection)};
   const auto lacks = [&](const ComponentKind* kind, std::string cause) {
     causes.push_back(std::move(cause));
     to_install.components[kind] = Spec::latest();

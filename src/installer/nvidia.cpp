@@ -209,6 +209,14 @@ Index NvidiaSource::index(std::string_view product, const Version& wanted) const
   if (wanted.size() >= 3) {
     return std::nullopt;
   }
+  const auto [entry, is_new] = m_indexes.try_emplace(std::string{product});
+  if (is_new) {
+    entry->second = fetch_index(product);
+  }
+  return entry->second;
+}
+
+Index NvidiaSource::fetch_index(std::string_view product) const {
   const std::string url = folder_url(product);
   std::string trouble = shown_url(url) + " lists no releases";
   try {

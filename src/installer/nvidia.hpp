@@ -6,6 +6,8 @@
 #include "installer/plan/releases.hpp"
 #include "installer/source.hpp"
 
+#include <map>
+
 namespace cudaenv {
 
 /// NVIDIA's download host, or the mirror that CUDAENV_MIRROR names.
@@ -40,6 +42,7 @@ private:
   std::string folder_url(std::string_view product) const;
   std::string manifest_url(std::string_view product, const Version& release) const;
   Index index(std::string_view product, const Version& wanted) const;
+  Index fetch_index(std::string_view product) const;
   /// A null kind stands for the toolkit.
   Manifest manifest(const ComponentKind* kind, const Version& release) const;
   Artifact listed_artifact(std::string_view product, const ListedArchive& archive) const;
@@ -56,6 +59,7 @@ private:
   std::string m_mirror; ///< empty without one
   Platform m_platform;
   bool m_has_answered = false;
+  mutable std::map<std::string, Index> m_indexes; ///< by product; each is fetched once
 };
 
 } // namespace cudaenv

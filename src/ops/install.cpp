@@ -135,6 +135,7 @@ private:
     }
     require_whole(m_context, *m_present);
     m_order.present_cuda = m_present->version;
+    m_order.present_is_wheels = m_request.cuda.is_wheels();
     m_order.gcc_limit = gcc_limit(*m_present);
     if (!m_orders.installed.has_name(m_present->name)) {
       say(fmt::format("CUDA {} is already installed in {}{}", m_present->version.text(),

@@ -28,10 +28,11 @@ struct InstallOrder {
   Action action = Action::install;
   /// List the components for the newest listed toolkit, not for the present one.
   bool for_newest_toolkit = false;
-  std::vector<Wanted> wanted;   ///< a toolkit comes first
-  Paths files;                  ///< a runfile or one component's packages, in place of `wanted`
-  Version present_cuda;         ///< the toolkit that components are to serve, if none is installed with them
-  std::optional<int> gcc_limit; ///< the highest major that the present toolkit accepts
+  std::vector<Wanted> wanted; ///< a toolkit comes first
+  Paths files;                ///< a runfile or one component's packages, in place of `wanted`
+  Version present_cuda;       ///< the toolkit that components are to serve, if none is installed with them
+  bool present_is_wheels = false; ///< that toolkit is a Python environment's wheels
+  std::optional<int> gcc_limit;   ///< the highest major that the present toolkit accepts
   Version wheels_cuda; ///< of the Python environment's wheels, which a compat library is to serve too
   std::vector<SourceId> sources{SourceId::nvidia}; ///< each item comes from the first that can serve it
   Profile profile = Profile::standard;

@@ -64,9 +64,8 @@ void add_compat(const Host& host, const Store& store, Evidence& evidence) {
   }
   if (std::ranges::any_of(report.steps, [](const Step& step) { return step.code != 0; })) {
     const std::vector<Gpu> seen = report.gpu ? std::vector{*report.gpu} : std::vector<Gpu>{};
-    evidence.cure =
-        find_driver_cure(read_compat_state(host, store, selection.host_parts, selection.request, seen),
-                         selection.toolkit.version);
+    evidence.cure = find_driver_cure(read_compat_state(host, store, selection.host_parts, selection, seen),
+                                     selection.toolkit.version);
   }
 }
 

@@ -94,7 +94,7 @@ default_gcc() {
   add_compat 13.0
   on_path "$CUDA"
   examine
-  finds driver-too-old error "the compat library for-13.0 lifts this driver" "fix: cudaenv use 13.0"
+  finds driver-too-old error "the compat library for-13.0 would help" "fix: cudaenv use 13.0"
   fix_cures
 }
 

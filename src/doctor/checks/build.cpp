@@ -144,14 +144,15 @@ void check_wholeness(const SystemSnapshot& snapshot, const Toolkit& toolkit, Fin
   }
   if (!missing.empty()) {
     const bool builds_some = toolkit.compiler && !lacks_headers;
-    findings.push_back({Cause::toolkit_partial,
-                        misleads ? Severity::warning : Severity::note,
-                        fmt::format("CUDA {} can run, cannot build{}", toolkit.version.text(),
-                                    builds_some ? " what includes " + missing.front() +
-                                                      (missing.size() > 1 ? " and its like" : "")
-                                                : ""),
-                        {fmt::format("{} lacks {}", toolkit.root.string(), join(missing, ", "))},
-                        install_whole(toolkit) + mend_toolkit(toolkit.version.series())});
+    findings.push_back(
+        {Cause::toolkit_partial,
+         misleads ? Severity::warning : Severity::note,
+         fmt::format("CUDA {} can run, cannot build{}", toolkit.version.text(),
+                     builds_some ? " what includes " + missing.front() +
+                                       (missing.size() > 1 ? " or the other missing headers" : "")
+                                 : ""),
+         {fmt::format("{} lacks {}", toolkit.root.string(), join(missing, ", "))},
+         install_whole(toolkit) + mend_toolkit(toolkit.version.series())});
   }
 }
 

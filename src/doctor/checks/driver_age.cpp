@@ -1,7 +1,5 @@
 // The driver is too old: for the toolkit, or for a program's or framework's own CUDA.
 #include "catalog/file_names.hpp"
-#include "catalog/install_hints.hpp"
-#include "catalog/kinds.hpp"
 #include "catalog/match_options.hpp"
 #include "doctor/checks.hpp"
 #include "doctor/compat.hpp"
@@ -45,16 +43,14 @@ UserDriver driver_for(const SystemSnapshot& snapshot, const SimulatedProcess& pr
 /// A compat library is the fix where one would do more than `now`, unless the user has turned them off.
 void offer_compat(const SystemSnapshot& snapshot, const SimulatedProcess& process, DriverFit now,
                   Finding& finding) {
-  const auto [cure, switching] = advise_on_compat(snapshot, process.cuda);
+  const auto [cure, fix] = advise_on_compat(snapshot, process.cuda);
   if (cure.must_fetch && cure.to_lift.empty()) {
-    finding.evidence.emplace_back("a compat library lifts this driver, and needs no root");
-    finding.fix =
-        fix_by(step::Install{install_arguments_for(compat_kind(), *Spec::parse("latest"), process.cuda)}) +
-        switching;
+    finding.evidence.emplace_back("a compat library runs newer CUDAs on this driver, and needs no root");
+    finding.fix = fix;
   } else if (cure.in_use && cure.fit < now) {
     finding.evidence.push_back(fmt::format(
-        "the compat library {} lifts this driver, but does not load in this environment", cure.in_use->name));
-    finding.fix = switching;
+        "the compat library {} would help, but does not load in this environment", cure.in_use->name));
+    finding.fix = fix;
   } else if (cure.outcome == DriverCure::Outcome::curable || cure.outcome == DriverCure::Outcome::incurable) {
     finding.evidence.push_back(describe(cure));
   }
@@ -92,6 +88,8 @@ bool needs_jit(const SystemSnapshot& snapshot, const SimulatedProcess& process) 
 } // namespace
 
 void check_driver_age(const SystemSnapshot& snapshot, Findings& findings) {
+  const bool wheels_are_toolkit =
+      snapshot.has_selection() && snapshot.selection && snapshot.selection->is_wheels;
   std::vector<Version> reported;
   for (const SimulatedProcess& process : snapshot.processes) {
     const auto [driver, fit, ceiling] = driver_for(snapshot, process);
@@ -100,15 +98,16 @@ void check_driver_age(const SystemSnapshot& snapshot, Findings& findings) {
     }
     const bool is_toolkit = process.kind == SimulatedProcess::Kind::environment;
     if (is_toolkit && contains(reported, process.cuda)) {
-      continue; // a framework for this CUDA has the same finding
+      continue; // a framework or the wheels have the same finding
     }
     const std::string user = is_toolkit
                                  ? "the toolkit, CUDA " + process.cuda.text()
                                  : fmt::format("CUDA {}, which {} uses", process.cuda.text(), process.title);
     const DriverNeed need = *driver_need(process.cuda);
-    Finding finding{.evidence = {fmt::format("CUDA {} runs on driver {}, and has its PTX compiled from {} on",
-                                             process.cuda.text(), need.to_run.text(), need.in_full.text())},
-                    .fix = cure_for(snapshot, process, ceiling)};
+    Finding finding{
+        .evidence = {fmt::format("CUDA {} needs driver {} to run, and driver {} to compile its PTX",
+                                 process.cuda.text(), need.to_run.text(), need.in_full.text())},
+        .fix = cure_for(snapshot, process, ceiling)};
     if (process.framework) {
       finding.about = {process.framework->package};
     }
@@ -132,7 +131,7 @@ void check_driver_age(const SystemSnapshot& snapshot, Findings& findings) {
       finding.severity = needs_jit(snapshot, process) ? Severity::error : otherwise;
       finding.summary = fmt::format("{} runs {}, but cannot JIT-compile its PTX", driver, user);
     }
-    if (finding.severity == Severity::error) {
+    if (finding.severity == Severity::error || wheels_are_toolkit) {
       reported.push_back(process.cuda);
     }
     findings.push_back(std::move(finding));

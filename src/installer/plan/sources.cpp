@@ -30,17 +30,19 @@ std::string spec_text(const Version& prefix) {
   return prefix.empty() ? "latest" : prefix.text();
 }
 
-std::string command_for(const std::vector<Wanted>& items, const Version& cuda, Profile profile,
+std::string command_for(const InstallOrder& order, const std::vector<Wanted>& items, const Version& cuda,
                         SourceId source) {
   const bool has_toolkit = items.front().kind == nullptr;
-  std::string command = "cudaenv install " + spec_text(has_toolkit ? items.front().prefix : cuda.series());
+  std::string command = "cudaenv install ";
+  command +=
+      order.present_is_wheels ? k_wheels : spec_text(has_toolkit ? items.front().prefix : cuda.series());
   for (const Wanted& item : items) {
     if (item.kind != nullptr) {
       command += ' ' + option_for(item.kind, spec_text(item.prefix));
     }
   }
-  if (has_toolkit && profile != Profile::standard) {
-    command += fmt::format(" --profile {}", name_of(profile));
+  if (has_toolkit && order.profile != Profile::standard) {
+    command += fmt::format(" --profile {}", name_of(order.profile));
   }
   return fmt::format("{} --from {}", command, name_of(source));
 }
@@ -84,7 +86,7 @@ std::optional<std::string> command_from_elsewhere(const InstallOrder& order, con
     for (const SourceId source : {SourceId::conda, SourceId::nvidia, SourceId::pip}) {
       if (!contains(order.sources, source) &&
           std::ranges::all_of(items, [&](const Wanted& item) { return can_be_advised(source, item); })) {
-        return command_for(items, cuda, order.profile, source);
+        return command_for(order, items, cuda, source);
       }
     }
   }
