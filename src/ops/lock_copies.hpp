@@ -4,6 +4,7 @@
 #include "model/selection.hpp"
 #include "ops/context.hpp"
 #include "select/pin.hpp"
+#include "util/error.hpp"
 
 namespace cudaenv {
 

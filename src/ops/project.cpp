@@ -5,6 +5,7 @@
 #include "select/pin.hpp"
 #include "select/request.hpp"
 #include "select/wheels.hpp"
+#include "util/error.hpp"
 
 namespace cudaenv {
 

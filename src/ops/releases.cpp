@@ -7,6 +7,7 @@
 #include "ops/installer_call.hpp"
 #include "protocol/json_values.hpp"
 #include "registry/registration.hpp"
+#include "util/error.hpp"
 #include "verify/gpus.hpp"
 
 namespace cudaenv {

@@ -13,7 +13,7 @@ setup() {
   export ENROLLED=/sys/firmware/efi/mok-variables/MokListRT
   make_card 2684
   unload_driver 550.54.14
-  put /proc/sys/kernel/osrelease $KERNEL
+  put /proc/sys/kernel/osrelease "$KERNEL"
   put /var/lib/dkms/nvidia/550.54.14/source
   put "$MODULE" '~Module signature appended~'
   mkdir -p "$SYS/etc/modprobe.d"
